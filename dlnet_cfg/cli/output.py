@@ -4,32 +4,42 @@ import argparse
 import contextlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from dlnet_cfg.fabric.finding import InputError
+from dlnet_cfg.fabric.finding import Finding, InputError
 from dlnet_cfg.report.style import Style, as_json
 from dlnet_cfg.source.files import write_whole
 
+if TYPE_CHECKING:
+    from dlnet_cfg.report.model import Report
+
 FORMATS = ("text", "json")
+FINDING_FORMATS = ("github", "gitlab", "sarif", "junit", "markdown")
+
+Writers = Mapping[str, Callable[[], str]]
 
 
-def _destination(text: str) -> tuple[str, Path]:
+def _destination(formats: Sequence[str], text: str) -> tuple[str, Path]:
     name, _, path = text.partition("=")
-    if name not in FORMATS or not path:
-        raise argparse.ArgumentTypeError(f"write FORMAT=PATH, where FORMAT is one of {', '.join(FORMATS)}")
+    if name not in formats or not path:
+        raise argparse.ArgumentTypeError(f"write FORMAT=PATH, where FORMAT is one of {', '.join(formats)}")
     if Path(path).is_dir() or not Path(path).parent.is_dir():
         raise argparse.ArgumentTypeError(f"{path} is not a file in a folder that exists")
     return name, Path(path)
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, formats: Iterable[str] = ()) -> None:
+    """Offers text, JSON and `formats`."""
+    offered = tuple(dict.fromkeys((*FORMATS, *formats)))
     group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, default="text", help="of standard output (default: text)")
+    group.add_argument("--format", choices=offered, default="text", help="of standard output (default: text)")
     group.add_argument(
         "--output",
-        type=_destination,
+        type=partial(_destination, offered),
         action="append",
         default=[],
         metavar="FORMAT=PATH",
@@ -61,23 +71,70 @@ def say(text: str) -> None:
     put(f"{text}\n", sys.stderr)
 
 
+def asked_for(args: argparse.Namespace) -> set[str]:
+    return {getattr(args, "format", "text"), *(name for name, _ in getattr(args, "output", ()))}
+
+
+def _rendered(name: str, report: Callable[[], "Report"]) -> str:
+    return str(import_module(f"dlnet_cfg.report.formats.{name}").render(report()))
+
+
+def _append_summary(path: Path, report: Callable[[], "Report"] | None, own: Writers) -> None:
+    from dlnet_cfg.report.formats import github
+
+    with path.open("a", encoding="utf-8") as file:
+        if "markdown" in own:
+            file.write(f"\n{own['markdown']()}")
+        elif report:
+            file.write(f"\n{github.step_summary(report(), taken=file.tell())}")
+
+
 def emit(
     args: argparse.Namespace,
     text: Callable[[Style], str],
     data: Callable[[], dict[str, object]],
     *,
+    report: Callable[[], "Report"] | None = None,
+    own: Writers | None = None,
     text_to: TextIO | None = None,
     preamble: str = "",
 ) -> None:
-    """Writes one result in every format that was asked for. The preamble is text that only files still lack."""
-    if getattr(args, "format", "text") == "json":
-        put(as_json(data()), sys.stdout)
-    else:
-        stream = text_to or sys.stdout
-        put(text(style_for(args, stream)), stream)
-    for name, path in getattr(args, "output", ()):
+    """Writes one result in every format that was asked for.
+
+    FINDING_FORMATS come from `report`, and `own` adds or replaces formats. The preamble is text that only files
+    still lack. A destination that fails costs no other its report.
+    """
+    report = report and cache(report)
+    own = {name: cache(writer) for name, writer in (own or {}).items()}
+    writers: Writers = {
+        "text": lambda: preamble + text(Style()),
+        "json": lambda: as_json(data()),
+        **({name: partial(_rendered, name, report) for name in FINDING_FORMATS} if report else {}),
+        **own,
+    }
+    failures: list[Finding] = []
+
+    @contextlib.contextmanager
+    def writing(path: object) -> Iterator[None]:
         try:
-            write_whole(path, as_json(data()) if name == "json" else preamble + text(Style()))
+            yield
         except OSError as error:
-            args.output, args.format = [], "text"  # the complaint must not fail the same way, or follow the JSON
-            raise InputError.of("invalid-output", f"cannot write {path}: {error.strerror}") from None
+            failures.extend(InputError.of("invalid-output", f"cannot write {path}: {error.strerror}").findings)
+        except InputError as error:
+            failures.extend(error.findings)
+
+    with writing("the result"):
+        if (chosen := getattr(args, "format", "text")) == "text":
+            stream = text_to or sys.stdout
+            put(text(style_for(args, stream)), stream)
+        else:
+            put(writers[chosen](), sys.stdout)
+    for name, path in getattr(args, "output", ()):
+        with writing(path):
+            write_whole(path, writers[name]().encode(errors="backslashreplace"))
+    if "github" in asked_for(args) and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with writing(summary):
+            _append_summary(Path(summary), report, own)
+    if failures:
+        args.output, args.format = [], "text"  # the complaint must not fail the same way, or follow the document
+        raise InputError(failures)
