@@ -1,12 +1,25 @@
-"""What a port has counted since it last started counting."""
+"""What a port has counted since it last started counting, and the state of its link."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Light(NamedTuple):
+    """One lane's optical power, with the module's own thresholds where they are shown. All in dBm."""
+
+    direction: Literal["rx", "tx"]
+    lane: int
+    power: float
+    low_alarm: float | None = None
+    low_warning: float | None = None
+    high_warning: float | None = None
+    high_alarm: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Counters:
-    """None, like a missing queue, is not reported. It is never zero."""
+    """None, like a missing queue or priority, is not reported. It is never zero."""
 
     up: bool | None = None
     link_downs: int | None = None
@@ -16,3 +29,20 @@ class Counters:
     storms: int | None = None  # times that the PFC watchdog fired
     retransmits: int | None = None
     sequence_errors: int | None = None
+
+    # A rollout's gates need only the above, and `Driver.counters` may leave out the rest.
+    speed: int | None = None  # bits a second, as the link runs
+    light: tuple[Light, ...] | None = None  # empty for copper
+    fcs_errors: int | None = None
+    symbol_errors: int | None = None
+    fec_uncorrectable: int | None = None
+    oversize: int | None = None  # frames that came in larger than the MTU
+    ingress_drops: Mapping[int, int] | None = None  # a switch's, by priority
+    tx_bytes: Mapping[int, int] | None = None  # by queue on a switch, by priority on a NIC
+    pauses_sent: Mapping[int, int] | None = None  # frames, by priority; under -1 where only their sum is shown
+    pauses_received: Mapping[int, int] | None = None
+    marks: Mapping[int, int] | None = None  # ECN marks that a switch made, by queue; under -1 likewise
+    marks_received: int | None = None  # the rest are a NIC's
+    cnps_sent: int | None = None
+    cnps_handled: int | None = None
+    rdma_tx_bytes: int | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from dlnet_cfg.lab.blueprint import DeviceSpec
 from dlnet_cfg.lab.credentials import Credentials
 from dlnet_cfg.lab.faults import Fault, Verdict
-from dlnet_cfg.lab.forwarding import Counters, Forwarding, Job
+from dlnet_cfg.lab.forwarding import Counters, Forwarding, Job, Optic
 from dlnet_cfg.lab.network import Network
 
 __all__ = ["LOOPBACK", "Device", "Site", "Verdict"]
@@ -103,6 +103,13 @@ class Device(ABC):
 
     def link_up(self, port: str) -> bool:
         return self.site.network.is_up((self.spec.name, port))
+
+    def link_speed(self, port: str) -> int | None:
+        """Bits a second, as the link runs; None where the blueprint gives no speed."""
+        return self.site.network.speed((self.spec.name, port))
+
+    def optic(self, port: str) -> Optic:
+        return self.site.network.optic((self.spec.name, port))
 
     def bounce(self, port: str) -> None:
         """Take the port's link down for a moment, at both ends."""

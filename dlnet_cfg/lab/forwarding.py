@@ -49,6 +49,17 @@ class Forwarding:
         return {lane for lane in (*self.dscp, *(self.pcp or ())) if lane.priority in self.pfc}
 
 
+class Optic(NamedTuple):
+    """A port's module, in dBm. Every lane reads the same, and the thresholds hold for both directions."""
+
+    rx: float = 0.5
+    tx: float = 1.0
+    low_alarm: float = -9.9
+    low_warning: float = -6.9
+    high_warning: float = 4.5
+    high_alarm: float = 7.0
+
+
 def _zeros() -> list[int]:
     return [0] * QUEUES
 
@@ -71,6 +82,10 @@ class Counters:
     # For the whole port.
     oversize: int = 0
     link_downs: int = 0
+    fcs_errors: int = 0
+    symbol_errors: int = 0
+    fec_corrected: int = 0
+    fec_uncorrectable: int = 0
     # NICs only.
     retransmits: int = 0
     sequence_errors: int = 0

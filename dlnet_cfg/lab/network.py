@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from dlnet_cfg.lab.blueprint import Blueprint, End
-from dlnet_cfg.lab.forwarding import Counters, Forwarding, Job
+from dlnet_cfg.lab.forwarding import Counters, Forwarding, Job, Optic
 from dlnet_cfg.lab.rates import Rates, Side, is_lossless, port_rates
 
 BOUNCE_SECONDS = 0.3
@@ -22,6 +22,8 @@ BOUNCE_SECONDS = 0.3
 @dataclass(eq=False)
 class _Port:
     settled_at: float
+    speed: int | None = None
+    optic: Optic = field(default_factory=Optic)
     peer: _Port | None = None
     side: Side | None = None  # None until its device has started
     job: Job | None = None
@@ -55,7 +57,7 @@ class _Island:
 class Network:
     def __init__(self, blueprint: Blueprint, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._ports = {(d.name, port.name): _Port(clock()) for d in blueprint.devices for port in d.ports}
+        self._ports = {(d.name, p.name): _Port(clock(), p.speed) for d in blueprint.devices for p in d.ports}
         self._peers = {near: far for a, b in blueprint.links for near, far in ((a, b), (b, a))}
         self._numbers = {end: number for number, link in enumerate(blueprint.links) for end in link}
         for near, far in self._peers.items():
@@ -74,6 +76,12 @@ class Network:
     def is_up(self, end: End) -> bool:
         port = self._ports[end]
         return port.enabled and self._clock() >= port.down_until
+
+    def speed(self, end: End) -> int | None:
+        return self._ports[end].speed
+
+    def optic(self, end: End) -> Optic:
+        return self._ports[end].optic
 
     def update(self, device: str, ports: Mapping[str, Forwarding], *, dropping: bool, storming: bool) -> None:
         """From now on the device's ports forward like this."""
