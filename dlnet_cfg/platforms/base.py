@@ -11,6 +11,7 @@ from dlnet_cfg.fabric.settings import Origins, Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
 
 if TYPE_CHECKING:
+    from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
 
 Tree = TypeVar("Tree")
@@ -191,6 +192,10 @@ class Platform(ABC, Generic[Tree]):
     def outline(self, reading: Reading[Tree], capture: Capture) -> Outline:
         """What `import` declares of the device that this capture and its reading came from."""
         return Outline()
+
+    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
+        """Every port that these outputs show, by full name. They are told by their shape, and others are skipped."""
+        return {}
 
     @abstractmethod
     def change(

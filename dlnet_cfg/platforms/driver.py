@@ -35,6 +35,10 @@ class Driver(ABC):
         """What LLDP shows on any port."""
         return ()
 
+    def probe(self) -> Capture:
+        """The outputs that `Platform.health` reads, by command, without those that the device refuses."""
+        return {}
+
     def nics(self) -> Mapping[str, str]:
         """A host's RDMA ports, of any family and linked or not, each with its PCI vendor and device."""
         return {}
