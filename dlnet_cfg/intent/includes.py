@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from dlnet_cfg.intent.mistakes import RULE, Mistakes
 from dlnet_cfg.intent.schema import VERSION, Document
 from dlnet_cfg.intent.sheets.file import SheetFile
 from dlnet_cfg.source import tree
+from dlnet_cfg.source.disk import DISK, Disk
 from dlnet_cfg.source.mistakes import in_order, shown, suggestion
 from dlnet_cfg.source.node import Node
 from dlnet_cfg.source.text import read_text
@@ -27,10 +29,6 @@ class File(NamedTuple):
     root: Node
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # unlike Path.resolve, it does not raise on a loop of links
-
-
 class _Boundary(NamedTuple):
     """The folder that no file may leave, and what to call it."""
 
@@ -43,25 +41,32 @@ class _Boundary(NamedTuple):
             raise InputError.of(RULE, message, origin, f"Keep the file itself, not a link to it, in {self.folder}.")
 
 
-def _boundary(intent: Path) -> _Boundary:
-    for path in (Path(os.path.normpath(intent.absolute())), _real(intent)):
+def work_tree(intent: Path) -> Path | None:
+    """The top of the git work tree that holds an intent."""
+    for path in (Path(os.path.normpath(intent.absolute())), DISK.real(intent)):
         for folder in path.parents:
             if os.path.lexists(folder / ".git"):
-                return _Boundary(_real(folder), "git work tree")
-    return _Boundary(_real(intent).parent, "folder")
+                return DISK.real(folder)
+    return None
 
 
-def _check_is_file(what: str, path: Path, naming: Path, endings: tuple[str, ...], origin: Origin) -> None:
-    if not os.path.isfile(path):  # noqa: PTH113, which raises on a name that is too long
-        beside = sorted(file.name for ending in endings for file in naming.parent.glob(f"*.{ending}"))
+def _boundary(intent: Path) -> _Boundary:
+    top = work_tree(intent)
+    return _Boundary(top, "git work tree") if top else _Boundary(DISK.real(intent).parent, "folder")
+
+
+def _check_is_file(disk: Disk, what: str, path: Path, naming: Path, endings: tuple[str, ...], origin: Origin) -> None:
+    if not disk.is_file(path):
+        beside = sorted(name for name in disk.names(naming.parent) for end in endings if fnmatchcase(name, f"*.{end}"))
         near = suggestion(path.name, beside)
         fix = near if near.endswith("?") else "Give a file's path from the folder of the file that names it."
-        problem = "is not a file" if os.path.lexists(_real(path)) else "does not exist"
+        problem = "is not a file" if disk.exists(path) else "does not exist"
         raise InputError.of(RULE, f"{what} {path} {problem}", origin, fix)
 
 
 class _Reader:
-    def __init__(self, intent: Path) -> None:
+    def __init__(self, intent: Path, disk: Disk) -> None:
+        self._disk = disk
         self.boundary = _boundary(intent)
         self.files: list[File] = []
         self.mistakes = Mistakes()
@@ -70,7 +75,7 @@ class _Reader:
 
     def read(self, path: Path, origin: Origin, chain: tuple[Path, ...] = ()) -> None:
         """`origin` names the file, and `chain` is the files whose includes led to it."""
-        real = _real(path)
+        real = self._disk.real(path)
         try:
             self._admit(path, real, origin, chain)
             if real in self._seen:
@@ -83,7 +88,7 @@ class _Reader:
             return
         for entry in root.entries()["include"].items() if "include" in root.entries() else ():
             if isinstance(entry.value, str) and entry.value and entry.value.isprintable():
-                self.read(_beside(path, entry.value), entry.origin, (*chain, real))
+                self.read(_beside(self._disk, path, entry.value), entry.origin, (*chain, real))
             else:
                 self.mistakes.add(f"include: {shown(entry.value)} is not a file's name", entry.origin, "Name a file.")
                 self.is_whole = False
@@ -99,10 +104,10 @@ class _Reader:
             message = f"includes may go {MOST_DEPTH} deep and reach {MOST_FILES:,} files, and this is beyond that"
             raise InputError.of(RULE, message, origin, "Merge some of the files.")
         if chain:
-            _check_is_file("the included", path, chain[-1], ("y*ml",), origin)
+            _check_is_file(self._disk, "the included", path, chain[-1], ("y*ml",), origin)
 
     def _parse(self, path: Path, origin: Origin) -> tuple[str, Node]:
-        text = read_text(path, RULE, tree.MOST_BYTES)
+        text = read_text(path, RULE, tree.MOST_BYTES, self._disk)
         root, duplicates = tree.parse(text, str(path), RULE)
         self.mistakes += duplicates
         is_empty_include = root.value is None and origin.line
@@ -117,23 +122,23 @@ class _Reader:
         return text, root
 
 
-def _beside(including: Path, name: str) -> Path:
+def _beside(disk: Disk, including: Path, name: str) -> Path:
     """The path of an included file, as short as it can be while it leads to the same place."""
-    target = _real(_real(including).parent / name)
+    target = disk.real(disk.real(including).parent / name)
     short = Path(os.path.normpath(including.parent / name))
-    return short if _real(short) == target else Path(os.path.relpath(target))
+    return short if disk.real(short) == target else Path(os.path.relpath(target))
 
 
-def read(path: Path) -> tuple[list[File], Mistakes]:
+def read(path: Path, disk: Disk) -> tuple[list[File], Mistakes]:
     """The files in merge order, and their duplicate keys. Raises InputError if one of them cannot be read."""
-    reader = _Reader(path)
+    reader = _Reader(path, disk)
     reader.read(path, Origin(str(path)))
     if not reader.is_whole:
         raise InputError(in_order(reader.mistakes))
     return reader.files, reader.mistakes
 
 
-def read_sheets(intent: Path, document: Document, root: Node, mistakes: Mistakes) -> dict[Node, SheetFile]:
+def read_sheets(intent: Path, document: Document, root: Node, mistakes: Mistakes, disk: Disk) -> dict[Node, SheetFile]:
     """The cabling sheets, by their entries in `links`. One that cannot be read is noted in `mistakes`."""
     boundary = _boundary(intent)
     sheets: dict[Node, SheetFile] = {}
@@ -143,16 +148,16 @@ def read_sheets(intent: Path, document: Document, root: Node, mistakes: Mistakes
         if link.file is None or link.a or link.b:
             continue
         naming, origin = Path(node.find("file").source.file), node.at("file")
-        path = _beside(naming, link.file)
-        real = _real(path)
+        path = _beside(disk, naming, link.file)
+        real = disk.real(path)
         if (first := named.setdefault((real, link.sheet), node)) is not node:
             related = Related(first.at("file"), "first named here")
             mistakes.add(f"the cabling sheet {path} is named twice", origin, "Remove one of the entries.", related)
             continue
         try:
             boundary.check(path, real, origin)
-            _check_is_file("the cabling sheet", path, _real(naming), ("csv", "tsv", "xlsx"), origin)
-            sheets[node] = files[real] = files.get(real) or SheetFile.read(path)
+            _check_is_file(disk, "the cabling sheet", path, disk.real(naming), ("csv", "tsv", "xlsx"), origin)
+            sheets[node] = files[real] = files.get(real) or SheetFile.read(path, disk)
         except InputError as error:
             mistakes += error.findings
     return sheets

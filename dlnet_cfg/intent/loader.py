@@ -17,6 +17,7 @@ from dlnet_cfg.intent.model import Gaps, Intent
 from dlnet_cfg.intent.resolver import collector_paused, resolve
 from dlnet_cfg.intent.schema import VERSION, Document
 from dlnet_cfg.intent.sheets.file import SheetFile
+from dlnet_cfg.source.disk import DISK, Disk
 from dlnet_cfg.source.document import Location, rejections
 from dlnet_cfg.source.mistakes import in_order, nearest
 from dlnet_cfg.source.node import Node
@@ -32,9 +33,9 @@ def load_fabric(path: str | Path) -> Fabric:
 
 
 @collector_paused()
-def load(path: str | Path) -> Intent:
+def load(path: str | Path, disk: Disk = DISK) -> Intent:
     """Reads and checks the files. With any mistake, those that `resolve` finds in the rest are raised too."""
-    files, mistakes = includes.read(Path(path))
+    files, mistakes = includes.read(Path(path), disk)
     # A duplicate key hides whatever stood under it.
     refused: list[Location] = [(_section_at(files, duplicate.related[0].origin),) for duplicate in mistakes]
     document, root = _checked(includes.merge(files), mistakes, refused)
@@ -47,7 +48,7 @@ def load(path: str | Path) -> Intent:
             if kept.entries():
                 policies.append(layers.written(own.policy, node, node.source.rank))
     name = document.name or re.sub(r"[^\w-]+", "-", Path(path).stem).strip("-_") or "fabric"
-    sheets = includes.read_sheets(Path(path), document, root, mistakes)
+    sheets = includes.read_sheets(Path(path), document, root, mistakes, disk)
     paths = (*dict.fromkeys(sheet.path for sheet in sheets.values()), *(file.path for file in files))
     intent = Intent(name, document, root, tuple(policies), sheets, paths, _digest(files, sheets.values()))
     if not mistakes:

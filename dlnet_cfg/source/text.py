@@ -1,28 +1,26 @@
 """A user's file as text, however their editor saved it."""
 
 import codecs
-import stat
 from pathlib import Path
 
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.source.disk import DISK, Disk
 
 MOST_BYTES = 64 << 20
 
 
-def read_text(path: str | Path, rule: str, most_bytes: int = MOST_BYTES) -> str:
+def read_text(path: str | Path, rule: str, most_bytes: int = MOST_BYTES, disk: Disk = DISK) -> str:
     """Reads UTF-8, or UTF-16 with a byte-order mark, and ends every line with LF. Raises InputError under `rule`."""
 
     def refusal(cause: str, fix: str, line: int = 0) -> InputError:
         return InputError.of(rule, f"{path} {cause}", Origin(str(path), line), fix)
 
     try:
-        mode = Path(path).stat().st_mode
-        if stat.S_ISDIR(mode):
-            raise refusal("is a folder", "Name a file in it.")
-        with Path(path).open("rb") as file:
-            data = file.read(most_bytes + 1)
+        data = disk.read(Path(path), most_bytes + 1)
+    except IsADirectoryError:
+        raise refusal("is a folder", "Name a file in it.") from None
     except FileNotFoundError:
         raise refusal("does not exist", "Check the path.") from None
     except OSError as error:

@@ -7,9 +7,11 @@ from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.intent.mistakes import RULE
+from dlnet_cfg.source.disk import Disk
 from dlnet_cfg.source.mistakes import mistake
 
 MOST_BYTES = 128 << 20
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
 
 
 def refusal(path: Path, problem: str, fix: str, line: int = 0) -> InputError:
@@ -22,12 +24,13 @@ class SheetFile:
     data: bytes
 
     @classmethod
-    def read(cls, path: Path) -> "SheetFile":
+    def read(cls, path: Path, disk: Disk) -> "SheetFile":
         try:
-            with path.open("rb") as file:
-                data = file.read(MOST_BYTES + 1)
+            data = disk.read(path, MOST_BYTES + 1)
         except OSError as error:
             raise refusal(path, f"cannot be read: {error.strerror}", "Check the path and its permissions.") from None
         if len(data) > MOST_BYTES:
             raise refusal(path, f"is larger than the limit of {units.size(MOST_BYTES)}", "Split it into several.")
+        if data.startswith(LFS_POINTER):
+            raise refusal(path, "is a Git LFS pointer, and not the sheet itself", "Run `git lfs pull`.")
         return cls(path, data)

@@ -1,0 +1,29 @@
+"""Where a user's files are read from."""
+
+import os
+from pathlib import Path
+
+
+class Disk:
+    """The files as they are now. A subclass answers for the same paths as they were in a commit."""
+
+    def real(self, path: Path) -> Path:
+        """Absolute, with every link followed."""
+        return Path(os.path.realpath(path))  # unlike Path.resolve, it does not raise on a loop of links
+
+    def exists(self, path: Path) -> bool:
+        return os.path.lexists(self.real(path))
+
+    def is_file(self, path: Path) -> bool:
+        return os.path.isfile(path)  # noqa: PTH113, which raises on a name that is too long
+
+    def names(self, folder: Path) -> list[str]:
+        return [file.name for file in folder.glob("*")]
+
+    def read(self, path: Path, most: int) -> bytes:
+        """The first `most` bytes. Raises OSError."""
+        with path.open("rb") as file:
+            return file.read(most)
+
+
+DISK = Disk()
