@@ -51,9 +51,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         device=True,
     )
     fault = add(
-        "fault", "make a device misbehave", lambda args: lab.fault(args.dir, args.device, args.kind), device=True
+        "fault",
+        "make a device or one of its ports misbehave",
+        lambda args: lab.fault(args.dir, args.device, args.kind, args.port),
+        device=True,
     )
     fault.add_argument("kind", choices=lab.FAULTS, metavar="KIND", help=", ".join(lab.FAULTS))
+    fault.add_argument("--port", help="the port that has the marginal optic, the stuck NIC, or the slow or pulled link")
+    swap = add("swap", "swap the cables in two ports", lambda args: lab.swap(args.dir, *args.ends))
+    swap.add_argument("ends", nargs=2, metavar="DEVICE:PORT")
     add(
         "reboot", "restart a device from what it has saved", lambda args: lab.reboot(args.dir, args.device), device=True
     )

@@ -1,7 +1,7 @@
 """Emulated switches and hosts on loopback, started from a plain list of devices and links."""
 
 from dlnet_cfg.lab.blueprint import Blueprint, DeviceSpec, PortSpec
-from dlnet_cfg.lab.control import down, execute, fault, reboot, restart_jobs, show, traffic, up, writes
+from dlnet_cfg.lab.control import down, execute, fault, reboot, restart_jobs, show, swap, traffic, up, writes
 from dlnet_cfg.lab.errors import LabError
 from dlnet_cfg.lab.faults import FAULTS
 
@@ -17,6 +17,7 @@ __all__ = [
     "reboot",
     "restart_jobs",
     "show",
+    "swap",
     "traffic",
     "up",
     "writes",

@@ -62,9 +62,14 @@ def execute(folder: FolderPath, device: str, text: str) -> str:
     return str(_call(folder, "execute", device=device, text=text))
 
 
-def fault(folder: FolderPath, device: str, kind: str) -> None:
-    """Add one of FAULTS to the device; "none" clears them all."""
-    _call(folder, "fault", device=device, kind=kind)
+def fault(folder: FolderPath, device: str, kind: str, port: str | None = None) -> None:
+    """Add one of FAULTS to the device, or a physical one to its `port`; "none" clears the device's, or the port's."""
+    _call(folder, "fault", device=device, kind=kind, port=port)
+
+
+def swap(folder: FolderPath, one: str, other: str) -> None:
+    """Swap the cables in two ports, each given as DEVICE:PORT. Doing so again puts them back."""
+    _call(folder, "swap", one=one, other=other)
 
 
 def restart_jobs(folder: FolderPath) -> None:

@@ -36,7 +36,8 @@ class Daemon:
         self._lab = lab = Lab(blueprint, folder)
         self._token = secrets.token_hex()
         self._stopping = asyncio.Event()
-        commands = (lab.show, lab.execute, lab.fault, lab.restart_jobs, lab.reboot, lab.traffic, lab.writes, self.down)
+        actions = (lab.execute, lab.fault, lab.swap, lab.restart_jobs, lab.reboot, self.down)
+        commands = (lab.show, lab.traffic, lab.writes, *actions)
         self._commands: dict[str, Callable[..., Awaitable[Any]]] = {each.__name__: each for each in commands}
 
     async def run(self) -> None:

@@ -121,6 +121,8 @@ class Device(ABC):
 
     def clear_faults(self) -> None:
         self._faults.clear()
+        for port in self.spec.ports:
+            self.site.network.clear_faults((self.spec.name, port.name))
         self.changed()
 
     def suffers(self, fault: Fault) -> bool:

@@ -19,6 +19,15 @@ class Fault(StrEnum):
         return self not in (Fault.UNREACHABLE, Fault.REJECT_CHANGE, Fault.IGNORE_CHANGE)
 
 
+class PortFault(StrEnum):
+    """A physical fault, which stays with its port whatever the configuration."""
+
+    MARGINAL_OPTIC = "marginal-optic"
+    STUCK_NIC = "stuck-nic"
+    SLOW_LINK = "slow-link"
+    UNPLUGGED = "unplugged"
+
+
 class Verdict(Enum):
     """What becomes of a change that arrives over the management network."""
 
@@ -28,4 +37,5 @@ class Verdict(Enum):
 
 
 NO_FAULT = "none"
-FAULTS: tuple[str, ...] = (*(fault.value for fault in Fault), NO_FAULT)
+PORT_FAULTS: tuple[str, ...] = tuple(fault.value for fault in PortFault)
+FAULTS: tuple[str, ...] = (*(fault.value for fault in Fault), *PORT_FAULTS, NO_FAULT)

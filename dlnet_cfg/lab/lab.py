@@ -8,19 +8,25 @@ import json
 import re
 import shutil
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from dlnet_cfg.lab.blueprint import Blueprint
+from dlnet_cfg.lab.blueprint import Blueprint, End
 from dlnet_cfg.lab.credentials import make_credentials
 from dlnet_cfg.lab.device import LOOPBACK, Device, Site
 from dlnet_cfg.lab.errors import LabError
-from dlnet_cfg.lab.faults import FAULTS, NO_FAULT, Fault
+from dlnet_cfg.lab.faults import FAULTS, NO_FAULT, PORT_FAULTS, Fault, PortFault
 from dlnet_cfg.lab.folder import ACCESS_FILE, CA_FILE, KEY_FILE, KNOWN_HOSTS_FILE, PASSWORD_FILE, Folder, write_private
 from dlnet_cfg.lab.network import Network
 from dlnet_cfg.lab.registry import device_class
 
 CLIENT_TIMEOUT = 10  # seconds
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"; did you mean {close[0]}?" if close else ""
 
 
 class Lab:
@@ -61,13 +67,25 @@ class Lab:
         except LabError as error:
             raise LabError(f"{device}: {error}") from None
 
-    async def fault(self, device: str, kind: str) -> None:
+    async def fault(self, device: str, kind: str, port: str | None = None) -> None:
         if kind not in FAULTS:
             raise LabError(f"unknown fault {kind!r}; choose from {', '.join(FAULTS)}")
-        if kind == NO_FAULT:
-            self._device(device).clear_faults()
+        found = self._device(device)
+        if kind == NO_FAULT and port is not None:
+            self._network.clear_faults(self._end(device, port))
+        elif kind == NO_FAULT:
+            found.clear_faults()
+        elif kind in PORT_FAULTS:
+            if port is None:
+                raise LabError(f"{kind} is a fault of one port; name it with --port")
+            self._network.add_fault(self._end(device, port), PortFault(kind))
+        elif port is not None:
+            raise LabError(f"{kind} is a fault of the whole device, and takes no port")
         else:
-            self._device(device).add_fault(Fault(kind))
+            found.add_fault(Fault(kind))
+
+    async def swap(self, one: str, other: str) -> None:
+        self._network.swap(*(self._end(*end.partition(":")[::2]) for end in (one, other)))
 
     async def restart_jobs(self) -> None:
         for device in self._devices.values():
@@ -97,9 +115,16 @@ class Lab:
 
     def _device(self, name: str) -> Device:
         if name not in self._devices:
-            close = difflib.get_close_matches(name, self._devices, n=1)
-            raise LabError(f"the lab has no device {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
+            raise LabError(f"the lab has no device {name!r}{_suggestion(name, self._devices)}")
         return self._devices[name]
+
+    def _end(self, device: str, port: str) -> End:
+        names = [each.name for each in self._device(device).spec.ports]
+        if not port:
+            raise LabError(f"{device} names no port; write DEVICE:PORT")
+        if port not in names:
+            raise LabError(f"{device} has no cabled port {port!r}{_suggestion(port, names)}")
+        return device, port
 
     def _write_access(self, ports: dict[str, int]) -> None:
         hosts = "".join(f"[{LOOPBACK}]:{port} {self._credentials.host_public_key}\n" for port in ports.values())

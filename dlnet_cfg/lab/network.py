@@ -9,21 +9,29 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from dlnet_cfg.lab.blueprint import Blueprint, End
+from dlnet_cfg.lab.errors import LabError
+from dlnet_cfg.lab.faults import PortFault
 from dlnet_cfg.lab.forwarding import Counters, Forwarding, Job, Optic
-from dlnet_cfg.lab.rates import Rates, Side, is_lossless, port_rates
+from dlnet_cfg.lab.rates import Load, Rates, Side, Stall, is_lossless, port_rates
 
 BOUNCE_SECONDS = 0.3
+DIM_DBM = -8.4  # between the module's warning and its alarm
+DARK_DBM = -40.0
+_SPEEDS = tuple(gigabits * 10**9 for gigabits in (800, 400, 200, 100, 50, 25, 10, 1))
+_WEAKENING = 0.5  # of a storm, at each switch that passes it on
 
 
 @dataclass(eq=False)
 class _Port:
+    device: str
     settled_at: float
     speed: int | None = None
-    optic: Optic = field(default_factory=Optic)
+    faults: set[PortFault] = field(default_factory=set)
     peer: _Port | None = None
     side: Side | None = None  # None until its device has started
     job: Job | None = None
@@ -32,9 +40,16 @@ class _Port:
     totals: Rates = field(default_factory=lambda: defaultdict(float))
 
     @property
+    def ends(self) -> tuple[_Port, _Port]:
+        return self, self.peer or self
+
+    def link_has(self, fault: PortFault) -> bool:
+        return any(fault in end.faults for end in self.ends)
+
+    @property
     def enabled(self) -> bool:
-        ends = (self, self.peer or self)
-        return all(end.side is not None and end.side.forwarding.enabled for end in ends)
+        shut = any(end.side is None or not end.side.forwarding.enabled for end in self.ends)
+        return not (shut or self.link_has(PortFault.UNPLUGGED))
 
     def settle(self, now: float) -> None:
         elapsed = now - max(self.settled_at, self.down_until)
@@ -50,14 +65,38 @@ class _Island:
     jobs: frozenset[Job] = frozenset()
     holes: dict[Job, set[_Port]] = field(default_factory=lambda: defaultdict(set))  # who loses each kind of packet
 
+    faulty: list[_Port] = field(default_factory=list)
+
+    def suffering(self, fault: PortFault) -> list[_Port]:
+        return [port for port in self.faulty if fault in port.faults and _live_link(port)]
+
     def lossy_jobs(self) -> set[Job]:
+        if self.suffering(PortFault.MARGINAL_OPTIC) or self.suffering(PortFault.STUCK_NIC):
+            return set(self.jobs)
         return {job for job in self.jobs if self.holes[job]}
+
+    def pausing(self) -> dict[_Port, float]:
+        """The ports that send a storm's pauses, each with the share of the time that it stops its peer for."""
+        ports_of = defaultdict(list)
+        for port in self.ports if self.faulty else ():
+            ports_of[port.device].append(port)
+        found: dict[_Port, float] = {}
+        for nic in self.suffering(PortFault.STUCK_NIC):
+            senders, strength, reached = [nic], 1.0, set[str]()
+            while senders := [port for port in senders if _passes_pauses(port, self.jobs)]:
+                found |= {port: max(strength, found.get(port, 0)) for port in senders}
+                switches = {port.ends[1].device for port in senders if port.ends[1].job is None}
+                reached |= switches
+                onward = (port for name in switches for port in ports_of[name])
+                senders = [port for port in onward if port.peer is not nic and port.ends[1].device not in reached]
+                strength *= _WEAKENING
+        return found
 
 
 class Network:
     def __init__(self, blueprint: Blueprint, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._ports = {(d.name, p.name): _Port(clock(), p.speed) for d in blueprint.devices for p in d.ports}
+        self._ports = {(d.name, p.name): _Port(d.name, clock(), p.speed) for d in blueprint.devices for p in d.ports}
         self._peers = {near: far for a, b in blueprint.links for near, far in ((a, b), (b, a))}
         self._numbers = {end: number for number, link in enumerate(blueprint.links) for end in link}
         for near, far in self._peers.items():
@@ -67,7 +106,7 @@ class Network:
         self._stale_since = clock()
 
     def peer(self, end: End) -> End | None:
-        return self._peers.get(end)
+        return None if self._ports[end].link_has(PortFault.UNPLUGGED) else self._peers.get(end)
 
     def link_number(self, end: End) -> int | None:
         """The same at both ends, so that they can agree on a subnet."""
@@ -78,10 +117,40 @@ class Network:
         return port.enabled and self._clock() >= port.down_until
 
     def speed(self, end: End) -> int | None:
-        return self._ports[end].speed
+        port = self._ports[end]
+        speed = min((each.speed for each in port.ends if each.speed), default=None)
+        return _next_below(speed) if port.link_has(PortFault.SLOW_LINK) else speed
 
     def optic(self, end: End) -> Optic:
-        return self._ports[end].optic
+        port = self._ports[end]
+        if port.link_has(PortFault.UNPLUGGED):
+            return Optic(rx=DARK_DBM)
+        return Optic(rx=DIM_DBM) if PortFault.MARGINAL_OPTIC in port.faults else Optic()
+
+    def add_fault(self, end: End, fault: PortFault) -> None:
+        port = self._ports[end]
+        if fault is PortFault.STUCK_NIC and end[0] not in self._hosts:
+            raise LabError(f"{':'.join(end)} is no NIC")
+        if fault is PortFault.SLOW_LINK and _next_below(port.speed) is None:
+            raise LabError(f"{':'.join(end)} has no speed to fall from; give its link a `speed` above 1G")
+        self._set_faults(port, port.faults | {fault})
+
+    def clear_faults(self, end: End) -> None:
+        if self._ports[end].faults:
+            self._set_faults(self._ports[end], set())
+
+    def swap(self, one: End, other: End) -> None:
+        """Each port takes the cable that was in the other."""
+        if other in (one, self._peers.get(one)):
+            raise LabError(f"{':'.join(one)} and {':'.join(other)} hold the same cable")
+        self.bounce(one)
+        self.bounce(other)
+        with self._rewiring():
+            for near, far in ((one, self._peers.pop(other, None)), (other, self._peers.pop(one, None))):
+                self._ports[near].peer = self._ports[far] if far else None
+                if far:
+                    self._peers[near], self._peers[far] = far, near
+                    self._ports[far].peer = self._ports[near]
 
     def update(self, device: str, ports: Mapping[str, Forwarding], *, dropping: bool, storming: bool) -> None:
         """From now on the device's ports forward like this."""
@@ -115,7 +184,7 @@ class Network:
         port, now = self._ports[end], self._clock()
         if self.is_up(end):
             self._count_link_down(port)
-        for each in (port, port.peer or port):
+        for each in port.ends:
             each.settle(now)
             each.down_until = now + BOUNCE_SECONDS
 
@@ -131,6 +200,21 @@ class Network:
                 getattr(counters, name)[index] = int(total)
         return counters
 
+    def _set_faults(self, port: _Port, faults: set[PortFault]) -> None:
+        with self._rewiring():
+            was_enabled = port.enabled
+            port.faults = faults
+            if was_enabled and not port.enabled:
+                self._count_link_down(port)
+
+    @contextmanager
+    def _rewiring(self) -> Iterator[None]:
+        """Traffic has run over the old cables until now, and runs over the new ones from now."""
+        self._draw_islands()
+        yield
+        self._islands, self._stale_since = None, self._clock()
+        self._draw_islands()
+
     def _settled(self, end: End) -> _Port:
         self._draw_islands()
         port = self._ports[end]
@@ -138,14 +222,15 @@ class Network:
         return port
 
     def _count_link_down(self, port: _Port) -> None:
-        for each in {port, port.peer or port}:
+        for each in set(port.ends):
             each.totals["link_downs", None] += 1
 
     def _draw_islands(self) -> dict[_Port, _Island]:
         if self._islands is None:
             self._islands = {}
             for ports in self._connected_ports():
-                island = _Island(ports, frozenset(port.job for port in ports if port.job and port.peer))
+                jobs = frozenset(port.job for port in ports if port.job and port.peer)
+                island = _Island(ports, jobs, faulty=[port for port in ports if port.faults])
                 self._islands.update(dict.fromkeys(ports, island))
             self._rerate(self._ports.values(), self._stale_since)
         return self._islands
@@ -177,12 +262,25 @@ class Network:
             for port in touched:
                 _find_holes(port, island)
             lossy = island.lossy_jobs()
-            if lossy != before:
+            if island.faulty:  # any change may open or close a storm's way
+                touched.update(island.ports)
+            elif lossy != before:
                 touched.update(port for port in island.ports if port.job)
+            pausing = island.pausing()
             for port in touched:
                 port.settle(now)
-                link = _live_link(port)
-                port.rates = port_rates(*link, island.jobs, port.job, port.job in lossy) if link else {}
+                stall = Stall(*(pausing.get(end, 0.0) for end in port.ends))
+                load = Load(island.jobs, port.job, port.job in lossy, stall, PortFault.MARGINAL_OPTIC in port.faults)
+                port.rates = port_rates(*link, load) if (link := _live_link(port)) else {}
+
+
+def _next_below(speed: int | None) -> int | None:
+    return next((slower for slower in _SPEEDS if slower < (speed or 0)), None)
+
+
+def _passes_pauses(port: _Port, jobs: Iterable[Job]) -> bool:
+    link = _live_link(port)
+    return link is not None and any(is_lossless(link[0].forwarding, link[1].forwarding, job) for job in jobs)
 
 
 def _live_link(port: _Port) -> tuple[Side, Side] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dlnet_cfg.lab.forwarding import Forwarding, Job
 
@@ -20,6 +21,9 @@ RETRANSMITS = 1_000
 FAULT_DROPS = 100_000
 STORM_PAUSES = 1_000_000
 STORMS = 50
+STUCK_PAUSES = 400_000
+CORRECTED = 1_000  # every healthy link at these speeds leans on its FEC
+MARGINAL = {"fec_corrected": 5_000_000, "fec_uncorrectable": 60, "symbol_errors": 900, "fcs_errors": 40}
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,24 @@ class Side:
     storming: bool
 
 
+class Stall(NamedTuple):
+    """The share of the time for which a stuck NIC, near or far, keeps each direction of a link paused."""
+
+    pausing: float = 0.0
+    paused: float = 0.0
+
+
+@dataclass(frozen=True)
+class Load:
+    """What one end of a live link is put through."""
+
+    jobs: Collection[Job]
+    own_job: Job | None  # only a NIC has one
+    path_is_lossy: bool
+    stall: Stall
+    marginal: bool
+
+
 def is_lossless(near: Forwarding, far: Forwarding, job: Job) -> bool:
     priority = near.lane(job).priority
     return (
@@ -40,30 +62,37 @@ def is_lossless(near: Forwarding, far: Forwarding, job: Job) -> bool:
     )
 
 
-def port_rates(near: Side, far: Side, jobs: Collection[Job], own_job: Job | None, path_is_lossy: bool) -> Rates:
-    """The rates at the `near` end of a live link that carries `jobs`. Only a NIC has a job of its own."""
-    rates: Rates = defaultdict(float)
-    for job in jobs:
-        _carry(rates, near.forwarding, far.forwarding, job, share=1 / len(jobs))
-    _misbehave(rates, near, far, jobs)
-    if own_job is not None:
-        lost = RETRANSMITS * path_is_lossy + FAULT_DROPS * (near.dropping or far.dropping)
+def port_rates(near: Side, far: Side, load: Load) -> Rates:
+    """The rates at the `near` end of a live link."""
+    rates: Rates = defaultdict(float, {("fec_corrected", None): CORRECTED})
+    for job in load.jobs:
+        _carry(rates, near.forwarding, far.forwarding, job, load)
+    _misbehave(rates, near, far, load.jobs)
+    if load.marginal:
+        rates.update({(counter, None): rate for counter, rate in MARGINAL.items()})
+    if load.own_job is not None:
+        lost = RETRANSMITS * load.path_is_lossy + FAULT_DROPS * (near.dropping or far.dropping)
         rates["retransmits", None] = rates["sequence_errors", None] = lost
-        rates["cnps", None] = rates["ecn_marks", near.forwarding.lane(own_job).queue]
+        rates["cnps", None] = sum(rates["ecn_marks", queue] for queue in near.forwarding.ecn)
     return rates
 
 
-def _carry(rates: Rates, near: Forwarding, far: Forwarding, job: Job, share: float) -> None:
+def _carry(rates: Rates, near: Forwarding, far: Forwarding, job: Job, load: Load) -> None:
     priority, queue = near.lane(job)
-    rates["tx_packets", queue] += PACKETS * share
-    rates["tx_bytes", queue] += PACKETS * share * job.ip_size
-    rates["rx_packets", priority] += PACKETS * share
-    rates["rx_bytes", priority] += PACKETS * share * job.ip_size
-    if queue in near.ecn and far.lane(job).queue in far.ecn:
-        rates["ecn_marks", queue] += MARKS * share
-    if is_lossless(near, far, job):
-        rates["pause_tx", priority] += PAUSES * share
-        rates["pause_rx", priority] += PAUSES * share
+    share, lossless, is_nic = 1 / len(load.jobs), is_lossless(near, far, job), load.own_job is not None
+    pausing, paused = load.stall if lossless else Stall()
+    sent, received = share * (1 - paused), share * (1 - pausing)
+    rates["tx_packets", queue] += PACKETS * sent
+    rates["tx_bytes", queue] += PACKETS * sent * job.ip_size
+    rates["rx_packets", priority] += PACKETS * received
+    rates["rx_bytes", priority] += PACKETS * received * job.ip_size
+    marker, marked = (far, received) if is_nic else (near, sent)
+    if marker.lane(job).queue in marker.ecn:
+        rates["ecn_marks", queue] += MARKS * marked
+    if lossless:
+        rates["pause_tx", priority] += (PAUSES + STUCK_PAUSES * pausing) * share
+        rates["pause_rx", priority] += (PAUSES + STUCK_PAUSES * paused) * share
+        rates["storms", queue] += 0 if is_nic else STORMS * paused * share
     else:
         rates["drops", queue] += HOLE_DROPS * share
     if job.ip_size > near.ip_mtu:

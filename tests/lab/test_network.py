@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from dlnet_cfg.lab import Blueprint, DeviceSpec, PortSpec
+from dlnet_cfg.lab import Blueprint, DeviceSpec, LabError, PortSpec
+from dlnet_cfg.lab.faults import PortFault
 from dlnet_cfg.lab.forwarding import Forwarding, Job, Lane
-from dlnet_cfg.lab.network import BOUNCE_SECONDS, Network
-from dlnet_cfg.lab.rates import HOLE_DROPS, PACKETS
+from dlnet_cfg.lab.network import BOUNCE_SECONDS, DARK_DBM, Network
+from dlnet_cfg.lab.rates import HOLE_DROPS, PACKETS, PAUSES
 
 BY_CLASS = tuple(Lane(dscp // 8, dscp // 8) for dscp in range(64))
 GOOD = Forwarding(9000, BY_CLASS, pfc=frozenset({3}), ecn=frozenset({3}))
@@ -18,7 +19,8 @@ class Rig:
 
     def __init__(self):
         self.now = 0.0
-        devices = tuple(DeviceSpec(name, "any", ports=tuple(map(PortSpec, ports))) for name, ports in PORTS.items())
+        specs = {name: tuple(PortSpec(port, 400 * 10**9) for port in ports) for name, ports in PORTS.items()}
+        devices = tuple(DeviceSpec(name, "any", ports=ports) for name, ports in specs.items())
         links = tuple(((host, f"r{rail}"), (f"leaf{rail}", host)) for host in "ab" for rail in (0, 1))
         self.network = Network(Blueprint(devices, links), lambda: self.now)
         for name in PORTS:
@@ -124,3 +126,66 @@ def test_a_storm_reaches_the_neighbour(rig):
     rig.set("leaf0", storming=True)
     assert rig.after(0.2, "leaf0", "a").storms[3] > 0
     assert rig.after(0, "a", "r0").pause_rx[3] > 100 * usual
+
+
+def test_a_nic_without_congestion_control_receives_marks_and_answers_none(rig):
+    rig.set("a", ecn=frozenset())
+    counters = rig.after(1, "a", "r0")
+    assert counters.ecn_marks[3] == rig.after(0, "leaf0", "a").ecn_marks[3] > 0 == counters.cnps
+
+
+def test_a_marginal_optic_errs_at_its_own_end_and_its_rail_retransmits(rig):
+    rig.network.add_fault(("leaf0", "a"), PortFault.MARGINAL_OPTIC)
+    counters, optic = rig.after(1, "leaf0", "a"), rig.network.optic(("leaf0", "a"))
+    assert min(counters.fcs_errors, counters.symbol_errors, counters.fec_uncorrectable) > 0
+    assert optic.low_alarm < optic.rx < optic.low_warning < rig.network.optic(("a", "r0")).rx
+    assert rig.after(0, "a", "r0").fcs_errors == 0
+    assert rig.after(0, "b", "r0").retransmits > 0 == rig.after(0, "b", "r1").retransmits
+    rig.network.clear_faults(("leaf0", "a"))
+    assert rig.after(1, "leaf0", "a").fcs_errors == counters.fcs_errors
+
+
+def test_a_stuck_nic_stops_its_port_and_the_storm_weakens_upstream(rig):
+    rig.network.add_fault(("a", "r0"), PortFault.STUCK_NIC)
+    first, second = rig.after(1, "leaf0", "a"), rig.after(0, "b", "r0")
+    assert first.pause_rx[3] > second.pause_rx[3] > 100 * PAUSES
+    assert first.pause_tx[3] == second.pause_tx[3] == rig.after(0, "b", "r1").pause_rx[3] == PAUSES
+    assert first.tx_packets[3] == 0 < second.tx_packets[3] < PACKETS
+    assert first.storms[3] > 0
+
+
+def test_a_storm_ends_where_pfc_does(rig):
+    rig.network.add_fault(("a", "r0"), PortFault.STUCK_NIC)
+    rig.set("a", pfc=frozenset())
+    assert rig.after(1, "b", "r0").pause_rx[3] == PAUSES
+
+
+def test_a_pulled_cable_is_down_and_dark_at_both_ends(rig):
+    rig.network.add_fault(("a", "r0"), PortFault.UNPLUGGED)
+    far = ("leaf0", "a")
+    assert (rig.network.is_up(far), rig.network.peer(far), rig.network.optic(far).rx) == (False, None, DARK_DBM)
+    assert (rig.after(1, *far).link_downs, sum(rig.after(0, *far).tx_packets)) == (1, 0)
+    rig.network.clear_faults(("a", "r0"))
+    assert (rig.network.is_up(far), rig.network.peer(far)) == (True, ("a", "r0"))
+
+
+def test_a_slow_link_is_slow_at_both_ends(rig):
+    rig.network.add_fault(("a", "r0"), PortFault.SLOW_LINK)
+    assert [rig.network.speed(end) for end in (("a", "r0"), ("leaf0", "a"), ("a", "r1"))] == [2e11, 2e11, 4e11]
+
+
+def test_swapping_twice_puts_the_cables_back(rig):
+    ends = (("leaf0", "a"), ("leaf1", "a"), ("a", "r0"), ("a", "r1"))
+    rig.network.swap(*ends[:2])
+    assert tuple(map(rig.network.peer, ends)) == (ends[3], ends[2], ends[1], ends[0])
+    rig.now += 1
+    rig.network.swap(*ends[:2])
+    assert tuple(map(rig.network.peer, ends)) == (*ends[2:], *ends[:2])
+    assert rig.after(1, "a", "r0").link_downs == 2
+
+
+def test_what_cannot_happen_is_refused(rig):
+    with pytest.raises(LabError, match="leaf0:a is no NIC"):
+        rig.network.add_fault(("leaf0", "a"), PortFault.STUCK_NIC)
+    with pytest.raises(LabError, match="hold the same cable"):
+        rig.network.swap(("leaf0", "a"), ("a", "r0"))
