@@ -23,6 +23,7 @@ COMMANDS = {
     "push": "plan a change, then roll it out with a canary, gates and rollback",
     "rollback": "undo a push, finished or not",
     "runs": "list past pushes and how they ended",
+    "verify": "check the cabling, the links' health, the hosts' tuning or a benchmark",
     "export": "write files for people and other tools, such as the cable list",
     "lab": "run emulated devices on loopback",
     "demo": "show the whole job on a small lab, in under a minute",
@@ -58,21 +59,14 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 def _run(args: argparse.Namespace) -> Exit:
     from dlnet_cfg.cli import output
     from dlnet_cfg.fabric.finding import InputError
-    from dlnet_cfg.report import findings
     from dlnet_cfg.workflows.scope import RefusalError
 
     try:
         return Exit(import_module(f"{__name__}.{args.command}").run(args))
     except (InputError, RefusalError) as error:
         found, refused = error.findings, isinstance(error, RefusalError)
-    ending = f"{findings.tally(found)}; {args.command} did not run\n"
     try:
-        output.emit(
-            args,
-            lambda style: findings.listing(found, style) + ending,
-            lambda: findings.data(found),
-            text_to=sys.stdout if args.command == "lint" else sys.stderr,
-        )
+        output.emit_refusal(args, found)
     except InputError as error:
         output.say(f"error: {error}")
         return Exit.USAGE

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
@@ -14,6 +15,9 @@ from dlnet_cfg.report import drift, findings
 from dlnet_cfg.report.style import lines
 from dlnet_cfg.workflows.diff import lint_devices
 from dlnet_cfg.workflows.scope import USAGE
+
+if TYPE_CHECKING:
+    from dlnet_cfg.report.model import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--fail-on", choices=("error", "warning"), default="error", help="the least that exits 1 (default: error)"
     )
     options.add_devices(parser)
-    output.add_options(parser)
+    output.add_options(parser, output.FINDING_FORMATS)
 
 
 def _verdict(args: argparse.Namespace, found: Iterable[Finding]) -> Exit:
@@ -44,7 +48,12 @@ def _without_intent(args: argparse.Namespace) -> Exit:
         raise InputError.of(USAGE, message, fix="Name an intent, or a folder of saved configs with --configs.")
     options.forbid(args, ("access", "workers"), "with --configs")
     result = lint_configs(args.configs, args.limit)
-    output.emit(args, lambda style: configs.text(result, style), lambda: configs.data(result))
+    output.emit(
+        args,
+        lambda style: configs.text(result, style),
+        lambda: configs.data(result),
+        report=lambda: configs.report(result, args.configs, Severity(args.fail_on)),
+    )
     if result.incomplete:
         return Exit.UNREAD
     return _verdict(args, result.findings) if result.groups else Exit.USAGE
@@ -53,19 +62,26 @@ def _without_intent(args: argparse.Namespace) -> Exit:
 def run(args: argparse.Namespace) -> Exit:
     if args.intent is None:
         return _without_intent(args)
-    unread: Drift = {}
+    compared: Drift = {}
     if args.configs or args.live:
         source = options.source(args)
-        result, compared = lint_devices(load_fabric(args.intent), source, args.limit)
-        unread = {name: device for name, device in compared.items() if device.failure or device.unknown}
+        result, compared = lint_devices(fabric := load_fabric(args.intent), source, args.limit)
     else:
         options.forbid(args, ("access", "workers", "limit"), "without --live or --configs")
-        result = lint(load_fabric(args.intent))
+        result = lint(fabric := load_fabric(args.intent))
+    unread = {name: device for name, device in compared.items() if device.failure or device.unknown}
+
+    def report() -> "Report":
+        from dlnet_cfg.report import linted
+
+        return linted.report(fabric.name, result, compared, args.intent, Severity(args.fail_on))
+
     output.emit(
         args,
         lambda style: (
             lines(drift.unread(unread)) + findings.text(result.findings, result.not_checked, result.waived, style)
         ),
         lambda: findings.data(result.findings, result.not_checked) | (drift.data(unread) if unread else {}),
+        report=report,
     )
     return Exit.UNREAD if unread else _verdict(args, result.findings)

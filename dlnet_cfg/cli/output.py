@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "json")
 FINDING_FORMATS = ("github", "gitlab", "sarif", "junit", "markdown")
+_UNWRITABLE = "invalid-output"
 
 Writers = Mapping[str, Callable[[], str]]
 
@@ -64,7 +65,7 @@ def put(text: str, stream: TextIO) -> None:
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
-            raise InputError.of("invalid-output", f"cannot write the result: {error.strerror}") from None
+            raise InputError.of(_UNWRITABLE, f"cannot write the result: {error.strerror}") from None
 
 
 def say(text: str) -> None:
@@ -119,7 +120,7 @@ def emit(
         try:
             yield
         except OSError as error:
-            failures.extend(InputError.of("invalid-output", f"cannot write {path}: {error.strerror}").findings)
+            failures.extend(InputError.of(_UNWRITABLE, f"cannot write {path}: {error.strerror}").findings)
         except InputError as error:
             failures.extend(error.findings)
 
@@ -138,3 +139,30 @@ def emit(
     if failures:
         args.output, args.format = [], "text"  # the complaint must not fail the same way, or follow the document
         raise InputError(failures)
+
+
+def emit_refusal(args: argparse.Namespace, found: Sequence[Finding]) -> None:
+    """Says why a command did not run, in every format that can say it, so that no older report is left standing."""
+    from dlnet_cfg.report import findings
+
+    ending = f"{findings.tally(found)}; {args.command} did not run"
+
+    def report() -> "Report":
+        from dlnet_cfg.report.model import Report
+
+        subject = getattr(args, "intent", None) or getattr(args, "configs", None)
+        return Report(args.command, ending, found, file=subject and str(subject), ran=False)
+
+    writable = (*FORMATS, *FINDING_FORMATS, "html")
+    if getattr(args, "format", "text") not in writable:
+        args.format = "text"
+    args.output = [(name, path) for name, path in getattr(args, "output", ()) if name in writable]
+    is_result = args.command == "lint" and not any(finding.rule == _UNWRITABLE for finding in found)
+    emit(
+        args,
+        lambda style: f"{findings.listing(found, style)}{ending}\n",
+        lambda: findings.data(found),
+        report=report,
+        own={"html": partial(_rendered, "plain_page", report)},
+        text_to=sys.stdout if is_result else sys.stderr,
+    )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dlnet_cfg.fabric.finding import Finding, Severity
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.units import count
 from dlnet_cfg.report.style import Style, lines, wrapped
@@ -18,6 +19,11 @@ def _contents(result: Compiled) -> str:
     )
 
 
+def _kinds(stale: Staleness) -> list[tuple[str, str]]:
+    kinds = (("missing", stale.missing), ("changed", stale.changed), ("left over", stale.left_over))
+    return [(label, summary(names, 12)) for label, names in kinds if names]
+
+
 def written(result: Compiled, stale: Staleness, folder: Path, style: Style) -> str:
     done = f"{count(len(stale.missing) + len(stale.changed), 'file')} written"
     if stale.left_over:
@@ -28,6 +34,10 @@ def written(result: Compiled, stale: Staleness, folder: Path, style: Style) -> s
 def checked(result: Compiled, stale: Staleness, folder: Path, style: Style) -> str:
     if not stale:
         return lines([style(f"{folder} is up to date: {_contents(result)}")])
-    kinds = (("missing", stale.missing), ("changed", stale.changed), ("left over", stale.left_over))
-    rows = [row for label, names in kinds for row in wrapped(summary(names, 12), f"{label}: ")]
+    rows = [row for label, names in _kinds(stale) for row in wrapped(names, f"{label}: ")]
     return lines([*rows, style(f"{folder} is stale; compile again without --check", "red")])
+
+
+def stale_finding(stale: Staleness, folder: Path) -> Finding:
+    message = "; ".join([f"{folder} is stale", *(f"{label}: {names}" for label, names in _kinds(stale))])
+    return Finding("stale-output", Severity.ERROR, message, fix="Compile again without --check.")

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from dlnet_cfg.drift.design import Design, Group
 from dlnet_cfg.fabric import units
-from dlnet_cfg.fabric.finding import NotChecked
+from dlnet_cfg.fabric.finding import Finding, NotChecked, Severity
 from dlnet_cfg.fabric.names import summary
+from dlnet_cfg.lint import RULES
 from dlnet_cfg.lint.unlinked import NO_LINKS
 from dlnet_cfg.report import findings
+from dlnet_cfg.report.model import Report
 from dlnet_cfg.report.style import Style, lines, wrapped
 from dlnet_cfg.workflows.lint_configs import ConfigsResult
 
 _MOST_SKIPPED = 10
+_NOTHING = "nothing was checked: no port in these configs carries RoCE"
 
 
 def _design(design: Design) -> str:
@@ -40,6 +44,13 @@ def _not_checked(entries: Sequence[NotChecked]) -> Iterator[str]:
         yield from wrapped(f"{', '.join(sorted(names))}: {reason}", "not checked: ", "  ")
 
 
+def _ending(result: ConfigsResult) -> str:
+    ending = findings.ending(result.findings, result.not_checked)
+    if result.incomplete:
+        return f"{ending}; not everything could be read"
+    return ending if result.groups else _NOTHING
+
+
 def text(result: ConfigsResult, style: Style) -> str:
     rows = [row for group in result.groups for row in _checked(group)]
     rows += wrapped(summary(result.without_roce), "no RoCE: ")
@@ -48,13 +59,29 @@ def text(result: ConfigsResult, style: Style) -> str:
         names = ", ".join(map(str, result.skipped[:_MOST_SKIPPED])) + (f" and {more:,} more" if more > 0 else "")
         rows += wrapped(names, "skipped, as no config that we know: ", "  ")
     rows += _not_checked(result.not_checked)
-    ending = findings.ending(result.findings, result.not_checked)
-    if result.incomplete:
-        ending += "; not everything could be read"
-    elif not result.groups:
-        ending = "nothing was checked: no port in these configs carries RoCE"
-    return (
-        findings.listing(result.findings, style) + lines([*rows, ""] if rows else []) + lines([style(ending, "bold")])
+    ending = style(_ending(result), "bold")
+    return findings.listing(result.findings, style) + lines([*rows, ""] if rows else []) + lines([ending])
+
+
+def report(result: ConfigsResult, folder: Path, fail_on: Severity) -> Report:
+    found = list(result.findings)
+    if not result.groups and not result.incomplete:
+        found.append(Finding("invalid-config", Severity.ERROR, _NOTHING))
+    devices: dict[str, str | None] = {member.name: None for group in result.groups for member in group.members}
+    for finding in found:
+        if finding.rule in ("invalid-config", "setting-unknown"):
+            devices |= dict.fromkeys(finding.devices, "not all of its saved configuration could be read")
+    checked = list(RULES) if result.groups else []
+    return Report(
+        f"lint {folder}",
+        _ending(result),
+        found,
+        result.not_checked,
+        checked,
+        devices,
+        str(folder),
+        fail_on,
+        bool(checked),
     )
 
 

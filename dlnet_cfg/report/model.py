@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dlnet_cfg.fabric.finding import Finding, NotChecked
+from dlnet_cfg.fabric.finding import Finding, NotChecked, Severity
 
 
 @dataclass(frozen=True)
@@ -15,3 +15,5 @@ class Report:
     checked: Sequence[str] = ()  # the rules that ran, so that a pass can be shown
     devices: Mapping[str, str | None] = field(default_factory=dict)  # those to be read, each with why it could not be
     file: str | None = None  # the intent, where a finding goes that has no place in a file
+    fail_on: Severity = Severity.ERROR  # the least that fails the command
+    ran: bool = True  # when false, the findings say why nothing was checked
