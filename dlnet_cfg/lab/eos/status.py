@@ -19,6 +19,8 @@ from dlnet_cfg.lab.forwarding import QUEUES, Counters
 
 Json = dict[str, Any]
 _DEFAULT_SPEED = 400 * 10**9
+_LANES = ("1", "2", "3", "4")
+_NO_LIGHT = -30.0
 
 
 class Port:
@@ -31,7 +33,8 @@ class Port:
         self.counters = device.counters(spec.name) if spec else Counters()
         self.up = spec is not None and device.link_up(spec.name)
         self.peer = device.site.network.peer((device.spec.name, spec.name)) if spec and self.up else None
-        self.speed = (spec and spec.speed) or _DEFAULT_SPEED
+        self.speed = (spec and device.link_speed(spec.name)) or _DEFAULT_SPEED
+        self.optic = device.optic(spec.name) if spec else None
         self.mac = _mac(f"{device.spec.name}:{name}")
 
     @property
@@ -138,8 +141,37 @@ def _queue_drops(port: Port) -> Json:
 
 
 def _errors(port: Port) -> Json:
-    clean = dict.fromkeys(("outErrors", "fcsErrors", "symbolErrors", "alignmentErrors", "frameTooShorts"), 0)
-    return {"inErrors": port.counters.oversize, "frameTooLongs": port.counters.oversize, **clean}
+    counters = port.counters
+    bad = {"fcsErrors": counters.fcs_errors, "symbolErrors": counters.symbol_errors, "frameTooLongs": counters.oversize}
+    return {"inErrors": sum(bad.values()), "outErrors": 0, "alignmentErrors": 0, "frameTooShorts": 0, **bad}
+
+
+def _phy(port: Port) -> Json:
+    def codewords(count: int) -> Json:
+        return {"value": count, "changes": min(count, 1), "lastChange": time.time() if count else 0.0}
+
+    fec = {
+        "correctedCodewords": codewords(port.counters.fec_corrected),
+        "uncorrectedCodewords": codewords(port.counters.fec_uncorrectable),
+    }
+    return {"phyStatuses": [{"description": {"location": "line"}, "fec": fec}]}
+
+
+def _module(port: Port) -> Json:
+    if (optic := port.optic) is None:
+        return {"displayName": port.name}
+    limits = {
+        "lowAlarm": optic.low_alarm,
+        "lowWarn": optic.low_warning,
+        "highWarn": optic.high_warning,
+        "highAlarm": optic.high_alarm,
+    }
+    powers = {"rxPower": optic.rx if port.up else _NO_LIGHT, "txPower": optic.tx}
+    parameters = {
+        name: {"unit": "dBm", "channels": dict.fromkeys(_LANES, power), "threshold": limits}
+        for name, power in powers.items()
+    }
+    return {"displayName": port.name, "mediaType": f"{port.speed // 10**9}GBASE-SR4", "parameters": parameters}
 
 
 def _discards(port: Port) -> Json:
@@ -170,7 +202,15 @@ def _interface(port: Port) -> Json:
             "inUcastPkts": sum(counters.rx_packets),
             "outOctets": sum(counters.tx_bytes),
             "outUcastPkts": sum(counters.tx_packets),
-            "totalInErrors": counters.oversize,
+            "totalInErrors": _errors(port)["inErrors"],
+            "inputErrorsDetail": {
+                "runtFrames": 0,
+                "giantFrames": counters.oversize,
+                "fcsErrors": counters.fcs_errors,
+                "alignmentErrors": 0,
+                "symbolErrors": counters.symbol_errors,
+                "rxPause": 0,
+            },
             "totalOutErrors": 0,
             "linkStatusChanges": 2 * counters.link_downs + port.up,
         },
@@ -216,4 +256,6 @@ _SHOWS: tuple[tuple[Pattern, Callable[[Status], Json]], ...] = (
     _by_port("show interfaces counters queue drops", _queue_drops, "interfaces"),
     _by_port("show interfaces counters errors", _errors, "interfaceErrorCounters"),
     _by_port("show interfaces counters discards", _discards, "interfaces"),
+    _by_port("show interfaces transceiver dom thresholds", _module, "interfaces"),
+    _by_port("show interfaces phy detail", _phy, "interfacePhyStatuses"),
 )

@@ -24,6 +24,7 @@ from dlnet_cfg.platforms.eos.outline import outline
 from dlnet_cfg.platforms.eos.tree import Config
 
 if TYPE_CHECKING:
+    from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
 
 _GUIDE = "AMD's RoCE guide (ROCm/gpu-cluster-networking), for an Arista 7388"
@@ -76,6 +77,11 @@ class Eos(Platform[Config]):
 
     def outline(self, reading: Reading[Config], capture: Capture) -> Outline:
         return outline(reading, capture)
+
+    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
+        from dlnet_cfg.platforms.eos.counters import health
+
+        return health(capture)
 
     def change(
         self,

@@ -4,6 +4,7 @@ NAPALM connects, reads and stages. Its commit, confirm and rollback are not used
 rollback file that all of its users share.
 """
 
+import json
 import logging
 import re
 import time
@@ -22,6 +23,8 @@ from dlnet_cfg.platforms import lldp
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import Driver, Status
 from dlnet_cfg.platforms.eos import capture, counters
+from dlnet_cfg.platforms.shown import Reply
+from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport import https
 from dlnet_cfg.transport.errors import RefusedError, UnreachableError
 from dlnet_cfg.transport.login import Login
@@ -83,7 +86,7 @@ class EosDriver(Driver):
             "lock_disable": True,  # `apply` makes the same check, without the ten seconds' wait
         }
         self._napalm = EOSDriver(login.address, login.user, password, login.timeout, options)
-        self._counter_commands = dict(counters.COMMANDS)
+        self._refused: set[str] = set()
         with self._talking():
             self._napalm.open()
 
@@ -118,12 +121,18 @@ class EosDriver(Driver):
         replies: list[Any] = self._napalm.device.run_commands(list(commands), encoding=encoding)
         return replies
 
-    def read(self) -> Capture:
+    def _config(self, which: str) -> Capture:
         with self._talking():
-            text = self._napalm.get_config(retrieve="running")["running"]
+            text = self._napalm.get_config(retrieve=which)[which]
         if text.split()[-1:] != ["end"]:
-            raise UnreachableError("the running configuration came back cut short")
-        return {f"{self._device.name}:running-config": text}
+            raise UnreachableError(f"the {which} configuration came back cut short")
+        return {f"{self._device.name}:{which}-config": text}
+
+    def read(self) -> Capture:
+        return self._config("running")
+
+    def startup(self) -> Capture:
+        return self._config("startup")
 
     def neighbours(self) -> Sequence[lldp.Neighbour]:
         with self._talking():
@@ -143,22 +152,24 @@ class EosDriver(Driver):
             return Status(self.pending(), running != startup, startup)
 
     def counters(self) -> Mapping[str, Counters]:
-        with self._talking():
-            replies = self._counter_replies()
-        return {port: counters.read(replies, port) for port in self._device.ports}
+        return of_ports(counters.read(self._show(counters.GATE_COMMANDS)), self._device.ports)
 
-    def _counter_replies(self) -> dict[str, Any]:
+    def probe(self) -> Capture:
+        return {command: json.dumps(data) for command, data in self._show(counters.COMMANDS)}
+
+    def _show(self, revisions: Mapping[str, int]) -> list[Reply]:
         """One request. A command that the switch refuses is not asked again on this connection."""
-        while asked := self._counter_commands:
-            try:
-                replies = self._run(*({"cmd": command, "revision": asked[command]} for command in asked))
-                return dict(zip(asked, replies, strict=True))
-            except CommandError as error:
-                failed = len(error.output or ()) - 2  # the first reply is to `enable`
-                if failed < 0:
-                    raise
-                del asked[list(asked)[failed]]
-        return {}
+        with self._talking():
+            while asked := [command for command in revisions if command not in self._refused]:
+                try:
+                    replies = self._run(*({"cmd": command, "revision": revisions[command]} for command in asked))
+                    return [Reply(*each) for each in zip(asked, replies, strict=True)]
+                except CommandError as error:
+                    failed = len(error.output or ()) - 2  # the first reply is to `enable`
+                    if failed < 0:
+                        raise
+                    self._refused.add(asked[failed])
+        return []
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
         """The switch takes a session back by itself, so it has no use for `inverse`."""

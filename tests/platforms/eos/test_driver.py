@@ -152,7 +152,7 @@ def test_no_answer_to_a_write_is_an_unknown_outcome(folder, login):
 
 
 def test_counters_survive_a_command_that_the_switch_lacks(login, monkeypatch):
-    monkeypatch.setattr(counters, "COMMANDS", {"show novelty": 1} | counters.COMMANDS)
+    monkeypatch.setattr(counters, "GATE_COMMANDS", {"show novelty": 1} | counters.GATE_COMMANDS)
     with PLATFORM.driver()(DEVICE, login) as driver:
         wait_until(lambda: driver.counters()[ONE].up)
         counted = driver.counters()[ONE]
