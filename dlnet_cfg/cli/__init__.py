@@ -19,6 +19,7 @@ COMMANDS = {
     "show": "print the effective settings of an intent, a config or a host's output",
     "trace": "follow a packet between two hosts hop by hop, and the CNP's way back",
     "explain": "print a rule's page, or list the rules",
+    "schema": "print the intent's JSON Schema, which gives editors completion and help",
     "diff": "compare an intent with live devices or saved configs",
     "push": "plan a change, then roll it out with a canary, gates and rollback",
     "rollback": "undo a push, finished or not",

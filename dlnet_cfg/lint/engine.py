@@ -130,5 +130,5 @@ def run_rules(
         pairs = counter.count(port.index for fault in faults for port in fault.ports) if counted else None
         findings.append(wiring_finding(fabric, rule, faults, pairs))
     not_checked = _not_checked(fabric, gaps)
-    findings += (*fabric.limitations, *waivers.findings(not_checked))
+    findings += (*fabric.limitations, *waivers.findings(RULES, not_checked))
     return LintResult(tuple(sorted(findings, key=_order)), not_checked, waived + waived_topics)

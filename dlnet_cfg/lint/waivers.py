@@ -1,6 +1,6 @@
 """Takes waived ports out of faults, and reports the waivers that have expired or do nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import date
 
 from dlnet_cfg.fabric.finding import Finding, NotChecked, Severity
@@ -26,7 +26,7 @@ UNUSED = Rule(
     Severity.INFO,
     what="A waiver covers no finding.",
     why="It would hide the fault if that came back.",
-    exceptions="The waived rule could not be checked on the waiver's devices.",
+    exceptions="The waived rule could not be checked on the waiver's devices, or is not the linter's.",
     remedy="Remove the waiver, or correct its rule, devices and ports.",
     failing=_WAIVER.format("2099-01-01"),
     passing=_NO_WATCHDOG + _WAIVER.format("2099-01-01"),
@@ -62,11 +62,11 @@ class Waivers:
                 waived.update(found)
         return [index for index in indices if index not in waived] if waived else indices
 
-    def findings(self, not_checked: Iterable[NotChecked]) -> Iterator[Finding]:
-        """To be asked last, when every fault has been through `remaining`."""
+    def findings(self, ran: Container[str], not_checked: Iterable[NotChecked]) -> Iterator[Finding]:
+        """To be asked last, when every fault has been through `remaining`. Other commands' rules are not judged."""
         for waiver in self._expired:
             yield _finding(EXPIRED, waiver, f"the waiver of {waiver.rule} ran out on {waiver.until}")
-        for waiver in self._live:
+        for waiver in (waiver for waiver in self._live if waiver.rule in ran):
             unchecked = (name for each in not_checked if each.rule == waiver.rule for name in each.devices)
             if waiver not in self._used and not any(_covers_device(waiver, name) for name in unchecked):
                 yield _finding(UNUSED, waiver, f"the waiver of {waiver.rule} covers no finding")

@@ -57,6 +57,11 @@ _TABLES = tuple(
         ),
     )
 )
+_MAC = re.compile(r"(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}[.-]){2}[0-9a-f]{4}", re.I)
+# Neither a VLAN, which is named for its parent, nor a bond: they borrow a port's address.
+_IP_LINK = re.compile(r"^[0-9]+: (?P<port>[^\s:@]+): <(?![^>]*MASTER).*(?:\n[ \t].*)*", re.M)
+_ADDRESS = re.compile(r"link/ether ([0-9a-f:]{17})")
+_PERMANENT = re.compile(r"(?:permaddr|perm_hwaddr) ([0-9a-f:]{17})")
 _NEXT_COMMAND = re.compile(r"\S+[#>$](?: |show|$)|Total entries")
 
 
@@ -65,6 +70,19 @@ def read(text: str) -> list[Neighbour]:
     text = "\n".join(screen_lines(text))
     found = [*_in_json(text), *_in_blocks(text), *_in_tables(text.split("\n"))]
     return list(dict.fromkeys(found))
+
+
+def mac(label: str) -> str | None:
+    """A MAC address in any vendor's notation, as twelve digits."""
+    return re.sub(r"\W", "", label).lower() if _MAC.fullmatch(label) else None
+
+
+def addresses(text: str) -> dict[str, str]:
+    """The ports of a host's `ip link`, by MAC address, which is the port ID that lldpd sends by default."""
+    entries = (
+        (match["port"], _PERMANENT.search(match[0]) or _ADDRESS.search(match[0])) for match in _IP_LINK.finditer(text)
+    )
+    return {mac(address[1]) or "": port for port, address in entries if address}
 
 
 def from_data(data: object) -> list[Neighbour]:

@@ -46,7 +46,7 @@ def _finding(finding: Finding, style: Style) -> list[str]:
     return [*rows, ""]
 
 
-def _not_checked(entries: Sequence[NotChecked]) -> list[str]:
+def unchecked(entries: Sequence[NotChecked]) -> list[str]:
     rules: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for entry in entries:
         rules.setdefault((entry.reason, entry.devices), []).append(entry.rule)
@@ -78,7 +78,7 @@ def ending(findings: Sequence[Finding], not_checked: Sequence[NotChecked], waive
 
 def text(findings: Sequence[Finding], not_checked: Sequence[NotChecked], waived: int, style: Style) -> str:
     last = style(ending(findings, not_checked, waived), "bold")
-    return listing(findings, style) + lines([*_not_checked(not_checked), last])
+    return listing(findings, style) + lines([*unchecked(not_checked), last])
 
 
 def _place(origin: Origin | None) -> dict[str, object]:

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator
 
 from dlnet_cfg.fabric.values import Lane
-from dlnet_cfg.lint.catalogue import Topic, topics
+from dlnet_cfg.lint import catalogue
+from dlnet_cfg.lint.catalogue import Topic
 from dlnet_cfg.lint.out_of_reach import OUT_OF_REACH
 from dlnet_cfg.lint.rule import Observed, Rule
 from dlnet_cfg.report.style import Style, lines, wrapped
+from dlnet_cfg.verify import catalogue as measured
 
 _LOOKS = {"error": "red", "warning": "yellow", "info": "blue"}
 _OUT_OF_REACH = "Known faults that no rule looks for"
@@ -16,6 +18,10 @@ _BASE = (
     "of 9000; and the classes roce (DSCP 26, priority 3, PFC, ECN, 90%), cnp (DSCP 48, priority 6, strict) and other "
     "(priority 0, 10%)."
 )
+
+
+def topics() -> list[Topic]:
+    return [*catalogue.topics(), *measured.topics()]
 
 
 def _entries() -> dict[str, tuple[Topic, Rule]]:

@@ -3,9 +3,8 @@ import pytest
 from dlnet_cfg.intent import rule_names
 from dlnet_cfg.lint import RULES, Observed, lint
 from dlnet_cfg.lint.out_of_reach import OUT_OF_REACH
+from dlnet_cfg.verify import catalogue
 from tests.lint.intents import as_read, holding, load, loud
-
-SEEN_ONLY_IN_COUNTERS = {"slow-receiver"}
 
 
 def findings(folder, example):
@@ -36,7 +35,8 @@ def test_every_rule_is_explained():
 
 def test_the_intent_knows_which_rules_can_be_waived():
     checked = {name for name, rule in RULES.items() if rule.checks}
-    assert set(rule_names.RULE_NAMES) - SEEN_ONLY_IN_COUNTERS == checked | OUT_OF_REACH.keys()
+    measured = {rule.name for topic in catalogue.topics() for rule in topic.rules}
+    assert set(rule_names.RULE_NAMES) == checked | measured | OUT_OF_REACH.keys()
 
 
 def test_what_is_out_of_reach_has_a_reason_and_no_rule():

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dlnet_cfg.fabric import units
+from dlnet_cfg.fabric.spellings import Names
 from dlnet_cfg.intent.sheets import Details, read_rows
 from dlnet_cfg.workflows.importing.folding import End, ends_summary
-from dlnet_cfg.workflows.importing.survey import Names, Survey, valid_name
+from dlnet_cfg.workflows.importing.survey import Survey, valid_name
 
 # Not a MAC address, an index or a description.
 _LIKE_A_PORT = re.compile(

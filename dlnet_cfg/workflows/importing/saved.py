@@ -9,9 +9,10 @@ from dlnet_cfg.drift import saved
 from dlnet_cfg.drift.backups import read_backups
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.model import Fabric
+from dlnet_cfg.fabric.spellings import Names
 from dlnet_cfg.platforms import lldp
 from dlnet_cfg.source.text import read_text
-from dlnet_cfg.workflows.importing.survey import Names, Seen, Survey, valid_name
+from dlnet_cfg.workflows.importing.survey import Seen, Survey, valid_name
 from dlnet_cfg.workflows.scope import managed
 
 # A terminal may hold the outputs of several devices, each after its prompt.

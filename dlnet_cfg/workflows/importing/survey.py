@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from dlnet_cfg import platforms
+from dlnet_cfg.fabric.spellings import Names
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.platforms.base import Capture, Outline, Platform, Reading
 from dlnet_cfg.platforms.lldp import Neighbour
@@ -54,7 +55,7 @@ class Survey:
     notes: list[str] = field(default_factory=list)
     unsure: Path | None = None  # the folder, if `diff` may not find each device's file in it
 
-    def names(self) -> "Names":
+    def names(self) -> Names:
         hostnames = ((seen.reading.hostname or name, name) for name, seen in self.devices.items())
         return Names([*((name, name) for name in self.devices), *hostnames])
 
@@ -72,30 +73,3 @@ def valid_name(text: str) -> str:
     plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     name = re.sub(r"\.{2,}", ".", re.sub(r"[^A-Za-z0-9._-]+", "-", plain)).lstrip("._-")[:_LONGEST_NAME]
     return name if name and name == text else name.rstrip("._-") or "device"
-
-
-class Names:
-    """Finds a device in any letter case, and with more or less of its domain. A name that two share finds neither."""
-
-    def __init__(self, spellings: Iterable[tuple[str, str]]) -> None:
-        self._whole: dict[str, set[str]] = {}
-        self._short: dict[str, set[str]] = {}
-        for spelling, device in spellings:
-            self.add(spelling, device)
-
-    def add(self, spelling: str, device: str) -> None:
-        whole, *shorter = _shortened(spelling)
-        self._whole.setdefault(whole, set()).add(device)
-        for each in shorter:
-            self._short.setdefault(each, set()).add(device)
-
-    def find(self, name: str) -> str | None:
-        whole, *shorter = _shortened(name)
-        candidates = (self._whole.get(whole), self._short.get(whole), *map(self._whole.get, shorter))
-        found = next(filter(None, candidates), set())
-        return name if name in found else next(iter(found)) if len(found) == 1 else None
-
-
-def _shortened(name: str) -> list[str]:
-    labels = name.casefold().split(".")
-    return [".".join(labels[:count]) for count in range(len(labels), 0, -1)]

@@ -1,0 +1,30 @@
+"""Devices under the names that other systems give them."""
+
+from collections.abc import Iterable
+
+
+class Names:
+    """Finds a device in any letter case, and with more or less of its domain. A name that two share finds neither."""
+
+    def __init__(self, spellings: Iterable[tuple[str, str]]) -> None:
+        self._whole: dict[str, set[str]] = {}
+        self._short: dict[str, set[str]] = {}
+        for spelling, device in spellings:
+            self.add(spelling, device)
+
+    def add(self, spelling: str, device: str) -> None:
+        whole, *shorter = _shortened(spelling)
+        self._whole.setdefault(whole, set()).add(device)
+        for each in shorter:
+            self._short.setdefault(each, set()).add(device)
+
+    def find(self, name: str) -> str | None:
+        whole, *shorter = _shortened(name)
+        candidates = (self._whole.get(whole), self._short.get(whole), *map(self._whole.get, shorter))
+        found = next(filter(None, candidates), set())
+        return name if name in found else next(iter(found)) if len(found) == 1 else None
+
+
+def _shortened(name: str) -> list[str]:
+    labels = name.casefold().split(".")
+    return [".".join(labels[:count]) for count in range(len(labels), 0, -1)]

@@ -1,0 +1,35 @@
+"""What a `verify` check found."""
+
+from collections.abc import Sequence
+
+from dlnet_cfg.fabric import units
+from dlnet_cfg.fabric.names import summary as folded
+from dlnet_cfg.report import findings
+from dlnet_cfg.report.style import Style, lines, wrapped
+from dlnet_cfg.verify.result import Verification
+
+
+def summary(found: Verification) -> str:
+    unread = f"; {units.count(len(found.unread), 'device')} unreachable" if found.unread else ""
+    return f"{found.covered}: {findings.ending(found.findings, found.not_checked, found.waived)}{unread}"
+
+
+def _unreachable(found: Verification) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for name, why in found.unread.items():
+        names.setdefault(why, []).append(name)
+    rows = [row for why, each in names.items() for row in wrapped(f"{folded(each, 20)}: {why}", "unreachable: ", "  ")]
+    return [*rows, ""] if rows else []
+
+
+def text(found: Verification, table: Sequence[str], style: Style) -> str:
+    above = lines([*map(style, table), ""]) if table else ""
+    below = [*_unreachable(found), *findings.unchecked(found.not_checked), style(summary(found), "bold")]
+    return above + findings.listing(found.findings, style) + lines(below)
+
+
+def data(found: Verification) -> dict[str, object]:
+    devices = {
+        name: {"status": "read" if why is None else "unreachable", "error": why} for name, why in found.devices.items()
+    }
+    return {**findings.data(found.findings, found.not_checked), "devices": devices, **found.details}

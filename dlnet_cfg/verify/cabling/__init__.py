@@ -1,0 +1,1 @@
+"""LLDP and link state against the intent's links."""

@@ -1,0 +1,24 @@
+"""The rules that only `verify` has. A check may also report under a rule of the linter's, which has its page there."""
+
+from importlib import import_module
+
+from dlnet_cfg.fabric.finding import Severity
+from dlnet_cfg.lint.catalogue import Topic
+from dlnet_cfg.lint.rule import Rule
+
+# Each is a package with a module `rules`, which has `RULES`.
+_TITLES = {
+    "cabling": "Cabling",
+}
+
+
+def measured(name: str, severity: Severity, *, what: str, why: str, exceptions: str, remedy: str) -> Rule:
+    """A rule over outputs, which no intent can be an example of."""
+    return Rule(name, severity, what, why, exceptions, remedy, failing="", passing="")
+
+
+def topics() -> list[Topic]:
+    return [
+        Topic(f"{title}, by `verify {check}`", import_module(f"dlnet_cfg.verify.{check}.rules").RULES)
+        for check, title in _TITLES.items()
+    ]

@@ -1,0 +1,87 @@
+"""Devices' outputs, from the devices themselves or as people saved them."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from dlnet_cfg.drift.live import connector
+from dlnet_cfg.drift.saved import RULE, entries
+from dlnet_cfg.fabric.finding import InputError
+from dlnet_cfg.fabric.model import Fabric
+from dlnet_cfg.fabric.spellings import Names
+from dlnet_cfg.fabric.topology import Device
+from dlnet_cfg.platforms.base import Capture
+from dlnet_cfg.platforms.reader import Reader
+from dlnet_cfg.source.text import read_text
+from dlnet_cfg.transport import pool
+from dlnet_cfg.transport.access import Access
+from dlnet_cfg.transport.errors import DeviceError
+
+T = TypeVar("T")
+
+_PROMPT = re.compile(r"^\[?(?:[\w.-]+@)?([\w.-]+)(?:[: ]\S*|\([\w-]+\))?[#>$]", re.M)
+_WORD = re.compile(r"[A-Za-z0-9]+")
+
+
+class Gathered(NamedTuple, Generic[T]):
+    results: Mapping[str, T]
+    devices: Mapping[str, str | None]  # all that were wanted, each with why it could not be read
+
+
+def live(devices: Sequence[Device], access: Access, workers: int, job: Callable[[Device, Reader], T]) -> Gathered[T]:
+    by_name = {device.name: device for device in devices}
+    connect = connector(devices, access)
+
+    def pull(name: str) -> T:
+        with connect(by_name[name]) as driver:
+            return job(by_name[name], driver)
+
+    found = pool.each(by_name, pull, workers)
+    return Gathered(
+        {name: each for name, each in found.items() if not isinstance(each, DeviceError)},
+        {name: str(each) if isinstance(each, DeviceError) else None for name, each in found.items()},
+    )
+
+
+def _named_in(names: Names, file_name: str) -> str | None:
+    """The longest run of a file name's words that names a device: leaf-1 in lldp_leaf-1_dec25.txt."""
+    words = list(_WORD.finditer(file_name))
+    runs = (file_name[first.start() : last.end()] for at, first in enumerate(words) for last in words[at:])
+    return next(filter(None, map(names.find, sorted(runs, key=len, reverse=True))), None)
+
+
+def _by_prompt(names: Names, text: str, owner: str | None) -> Iterator[tuple[str | None, str]]:
+    """A terminal may hold the outputs of several devices, each after its prompt."""
+    start = 0
+    for prompt in _PROMPT.finditer(text):
+        if (speaker := names.find(prompt[1])) and speaker != owner:
+            yield owner, text[start : prompt.start()]
+            owner, start = speaker, prompt.start()
+    yield owner, text[start:]
+
+
+def _texts(names: Names, folder: Path, owner: str | None) -> Iterator[tuple[str | None, Path, str]]:
+    for entry in entries(folder):
+        if entry.is_file():
+            # What is not text is no command's output.
+            with contextlib.suppress(InputError):
+                parts = _by_prompt(names, read_text(entry, RULE), owner or _named_in(names, entry.name))
+                yield from ((speaker, entry, text) for speaker, text in parts if text.strip())
+        elif entry.is_dir() and not entry.is_symlink():
+            yield from _texts(names, entry, owner or names.find(entry.name))
+
+
+def saved(fabric: Fabric, devices: Sequence[Device], folder: Path) -> Gathered[Capture]:
+    """An output is a device's by the prompt above it, else by its folder's name, else by its file's."""
+    names = Names((name, name) for name in fabric.devices)
+    captures: dict[str | None, dict[str, str]] = {}
+    for owner, path, text in _texts(names, folder, names.find(folder.resolve().name)):
+        capture = captures.setdefault(owner, {})
+        capture[str(path)] = capture.get(str(path), "") + text
+    absent = f"{folder} has no file or folder for it"
+    return Gathered(
+        {device.name: captures[device.name] for device in devices if device.name in captures},
+        {device.name: None if device.name in captures else absent for device in devices},
+    )
