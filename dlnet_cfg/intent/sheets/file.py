@@ -7,7 +7,7 @@ from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.intent.mistakes import RULE
-from dlnet_cfg.source.disk import Disk
+from dlnet_cfg.source.disk import DISK, Disk
 from dlnet_cfg.source.mistakes import mistake
 
 MOST_BYTES = 128 << 20
@@ -24,7 +24,7 @@ class SheetFile:
     data: bytes
 
     @classmethod
-    def read(cls, path: Path, disk: Disk) -> "SheetFile":
+    def read(cls, path: Path, disk: Disk = DISK) -> "SheetFile":
         try:
             data = disk.read(path, MOST_BYTES + 1)
         except OSError as error:
