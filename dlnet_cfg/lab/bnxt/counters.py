@@ -13,7 +13,7 @@ def statistics(totals: Counters, prio_tc: Sequence[int]) -> dict[str, int]:
     """A priority shows the counts of its hardware queue, which is not numbered as its class is."""
     values = {
         "rx_total_frames": sum(totals.rx_packets),
-        "rx_fcs_err_frames": 0,
+        "rx_fcs_err_frames": totals.fcs_errors,
         "rx_pause_frames": 0,
         "rx_pfc_frames": sum(totals.pause_rx),
         "rx_ovrsz_frames": totals.oversize,
@@ -21,8 +21,9 @@ def statistics(totals: Counters, prio_tc: Sequence[int]) -> dict[str, int]:
         "tx_pause_frames": 0,
         "tx_pfc_frames": sum(totals.pause_tx),
         "link_down_events": totals.link_downs,
-        "rx_pcs_symbol_err": 0,
-        "rx_fec_uncorrectable_blocks": 0,
+        "rx_pcs_symbol_err": totals.symbol_errors,
+        "rx_fec_corrected_blocks": totals.fec_corrected,
+        "rx_fec_uncorrectable_blocks": totals.fec_uncorrectable,
     }
     families = {
         "rx_pfc_ena_frames_pri": totals.pause_rx,
@@ -49,4 +50,5 @@ def hw_counters(totals: Counters) -> dict[str, int]:
         "rp_cnp_handled": totals.cnps,
         "rp_cnp_ignored": 0,
         "rx_roce_discards": sum(totals.drops),
+        "tx_roce_only_bytes": sum(totals.tx_bytes),
     }

@@ -13,7 +13,7 @@ def statistics(totals: Counters) -> dict[str, int]:
         "hw_tx_dropped": 0,
         "hw_rx_dropped": sum(totals.drops),
         "frames_rx_ok": sum(totals.rx_packets),
-        "frames_rx_bad_fcs": 0,
+        "frames_rx_bad_fcs": totals.fcs_errors,
         "frames_rx_pause": 0,
         "frames_rx_oversized": totals.oversize,
         "frames_rx_pripause": sum(totals.pause_rx),

@@ -27,6 +27,7 @@ class Pollara(Nic):
     firmware = "1.117.5-a-38"
     max_mtu = 9194
     identity = Identity(vendor=0x1DD8, part=0x1002, oui=0x1DD8, board="POLLARA-1Q400P")
+    counts_fec = False
 
     def __init__(self, port: PortSpec, netdevs: Netdevs, host: Device, slot: int) -> None:
         if (model := port.nic or host.spec.model or "pollara") != "pollara":
@@ -61,6 +62,10 @@ class Pollara(Nic):
     def stored(self) -> list[str]:
         parts = {"port": self.link.value.describe(), "qos": self.qos.value.describe()}
         return [f"card {self.name} {kind} {name} {value}" for kind in parts for name, value in parts[kind].items()]
+
+    def passes_lldp(self) -> bool:
+        """AMD lists LLDP as unsupported."""
+        return False
 
     def pause(self) -> Pause:
         """The driver gives the two flags whatever the type of pause."""

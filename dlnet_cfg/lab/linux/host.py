@@ -16,6 +16,7 @@ from dlnet_cfg.lab.linux.machine import Machine
 from dlnet_cfg.lab.linux.netdev import MAX_NAME, Bond, Netdev, Vlan
 from dlnet_cfg.lab.linux.nic import Nic, roce_mtu
 from dlnet_cfg.lab.linux.tools.dcb import dcb
+from dlnet_cfg.lab.linux.tools.lldp import lldpctl
 from dlnet_cfg.lab.linux.tools.rdma import ibv_devinfo, rdma
 
 _NETDEV_NAME = re.compile(rf"(?!\.\.?$|lo$)[^\s/:\0]{{1,{MAX_NAME}}}")
@@ -37,6 +38,7 @@ class LinuxHost(Machine):
         self.tools["dcb"] = partial(dcb, self.netdevs)
         self.tools["rdma"] = partial(rdma, self.nics)
         self.tools["ibv_devinfo"] = partial(ibv_devinfo, self.nics)
+        self.tools["lldpctl"] = partial(lldpctl, self.nics)
         self.modules |= {"ib_core", "ib_uverbs", "rdma_cm", "rdma_ucm"}
 
     def fit(self, nics: list[Nic]) -> None:

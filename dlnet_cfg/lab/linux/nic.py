@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dlnet_cfg.lab.blueprint import PortSpec
+from dlnet_cfg.lab.blueprint import End, PortSpec
 from dlnet_cfg.lab.device import Device
-from dlnet_cfg.lab.forwarding import Counters, Forwarding
+from dlnet_cfg.lab.forwarding import Counters, Forwarding, Optic
 from dlnet_cfg.lab.linux.calls import kernel_error
 from dlnet_cfg.lab.linux.netdev import Netdev, Netdevs, Vlan
 from dlnet_cfg.lab.linux.tree import Tree, parse_number
@@ -67,6 +67,7 @@ class Nic(Netdev, ABC):
     identity: Identity
     ets_cap = 8  # traffic classes
     pfc_cap = 8  # those that can be lossless at once
+    counts_fec = True
 
     def __init__(self, port: PortSpec, netdevs: Netdevs, host: Device, pci: str, rdma: str) -> None:
         super().__init__(port.name, netdevs)
@@ -150,6 +151,22 @@ class Nic(Netdev, ABC):
     def is_up(self) -> bool:
         return self._host.link_up(self.name)
 
+    def megabits(self) -> int:
+        """-1 where it is not known, as on a link that is down."""
+        speed = self._host.link_speed(self.name)
+        return speed // 10**6 if speed and self.is_up() else -1
+
+    def optic(self) -> Optic:
+        return self._host.optic(self.name)
+
+    def passes_lldp(self) -> bool:
+        """A firmware agent keeps the frames from the host."""
+        return "host" in self.dcbx()
+
+    def neighbour(self) -> End | None:
+        heard = self.is_up() and self.passes_lldp()
+        return self._host.site.network.peer((self._host.spec.name, self.name)) if heard else None
+
     def carrier_changes(self) -> int:
         return 2 * self.counters().link_downs + self.is_up()
 
@@ -168,8 +185,7 @@ class Nic(Netdev, ABC):
         folder = self.rdma_folder
         tree.constant(f"{self.pci_folder}/vendor", f"{self.identity.vendor:#06x}")
         tree.constant(f"{self.pci_folder}/device", f"{self.identity.part:#06x}")
-        if self.port.speed:
-            tree.constant(f"{self.folder}/speed", self.port.speed // 10**6)
+        tree.attribute(f"{self.folder}/speed", self.megabits)
         tree.constant(f"{folder}/ports/1/gid_attrs/ndevs/0", self.name)
         tree.attribute(f"{folder}/ports/1/state", lambda: "4: ACTIVE" if self.is_up() else "1: DOWN")
         tree.link(f"/sys/class/infiniband/{self.rdma}", folder)

@@ -15,9 +15,11 @@ _QUIET = """
 def statistics(totals: Counters, qos: Qos) -> dict[str, int]:
     """Pause counters exist only while their kind of pause is on."""
     values = {
+        "rx_vport_rdma_unicast_bytes": sum(totals.rx_bytes),
+        "tx_vport_rdma_unicast_bytes": sum(totals.tx_bytes),
         "tx_packets_phy": sum(totals.tx_packets),
         "rx_packets_phy": sum(totals.rx_packets),
-        "rx_crc_errors_phy": 0,
+        "rx_crc_errors_phy": totals.fcs_errors,
         "tx_bytes_phy": sum(totals.tx_bytes),
         "rx_bytes_phy": sum(totals.rx_bytes),
         "rx_oversize_pkts_phy": totals.oversize,
@@ -27,7 +29,8 @@ def statistics(totals: Counters, qos: Qos) -> dict[str, int]:
         "rx_discards_phy": sum(totals.drops),
         "tx_discards_phy": 0,
         "link_down_events_phy": totals.link_downs,
-        "rx_corrected_bits_phy": 0,
+        "rx_pcs_symbol_err_phy": totals.symbol_errors,
+        "rx_corrected_bits_phy": totals.fec_corrected,
     }
     for n in range(8):
         values |= {

@@ -1,19 +1,17 @@
 """AMD Pensando Pollara NICs, through nicctl."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
+from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
-from dlnet_cfg.platforms.base import Capture, Change, Conflict, Fit, Outline, Platform, Published, Reading, Starter
+from dlnet_cfg.platforms.base import Capture, Change, Fit, Published, Reading, Starter
 from dlnet_cfg.platforms.ionic import change, counters, fit, parse, render
 from dlnet_cfg.platforms.ionic.card import MAX_NO_DROP
 from dlnet_cfg.platforms.ionic.state import Host
-from dlnet_cfg.platforms.linux import bundle, limits
-from dlnet_cfg.platforms.linux.outline import outline
-
-if TYPE_CHECKING:
-    from dlnet_cfg.platforms.driver import Connect
+from dlnet_cfg.platforms.linux import bundle
+from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.platforms.linux.platform import LinuxPlatform
 
 _MODEL = "pollara"
 _CHIP = Chip(
@@ -29,28 +27,14 @@ _STARTER = Starter(
 )
 
 
-class Ionic(Platform[Host]):
+class Ionic(LinuxPlatform[Host]):
     name = "ionic"
-    is_nic = True
+    shared_chip = _CHIP
+    published = _STARTER
     saves_on_apply = True  # the card may keep its QoS by itself
-
-    def models(self) -> Sequence[str]:
-        return (_MODEL,)
-
-    def chip(self, model: str | None) -> Chip:
-        return _CHIP
-
-    def port_name(self, hardware: Hardware, name: str) -> str:
-        return limits.netdev_name(name)
-
-    def starter(self) -> Starter:
-        return _STARTER
 
     def fit(self, hardware: Hardware, settings: Settings) -> Fit:
         return fit.fit(settings, hardware.chip.max_mtu or fit.MAX_MTU)
-
-    def conflicts(self, device: Device, settings: Mapping[str, Settings]) -> Sequence[Conflict]:
-        return limits.conflicts(settings)
 
     def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
         return dict(render.render(bundle.ports_of(device, settings)))
@@ -61,8 +45,8 @@ class Ionic(Platform[Host]):
     def parse(self, capture: Capture, device: Device | None = None) -> Reading[Host]:
         return parse.parse(capture, device)
 
-    def outline(self, reading: Reading[Host], capture: Capture) -> Outline:
-        return outline(reading.tree.links)
+    def boot(self, reading: Reading[Host], device: Device, intended: Mapping[str, Settings]) -> Boot:
+        return bundle.boot(reading.tree.installed, self.render(device, intended))
 
     def change(
         self,
@@ -74,10 +58,8 @@ class Ionic(Platform[Host]):
     ) -> Change[Host]:
         return change.change(reading, device, settings, intended)
 
-    def driver(self) -> "Connect":
-        from dlnet_cfg.platforms.linux.driver import LinuxDriver
-
-        return lambda device, login: LinuxDriver(device.name, login, self.name, list(device.ports), counters.tally)
+    def tally(self, raw: Raw) -> Counters:
+        return counters.tally(raw)
 
 
 PLATFORM = Ionic()

@@ -25,8 +25,10 @@ _FAILED = re.compile(r"^! exit ([0-9]+)$", re.M)
 _PORT_IN_COMMAND = re.compile(
     rf"(?:(?:-dev|-i)(?![ =]+[0-9]+(?!\S))|(?<![\w-])dev|--interface|^ethtool -\S+|^resolve)[ =]+({NETDEV})(?!\S)"
 )
-_PORT_IN_OUTPUT = re.compile(rf"(?:^Pause parameters for |sys/class/net/(?=[^/\s]+/ecn/))({NETDEV})[:/]", re.M)
-_LIKE_A_PORT = re.compile(r"(?<![A-Za-z0-9])(?:eth|en[opsP]|ib|rdma|rail)[0-9][A-Za-z0-9]*")
+_PORT_IN_OUTPUT = re.compile(
+    rf"(?:^(?:Pause parameters|FEC parameters|Settings) for |sys/class/net/(?=[^/\s]+/ecn/))({NETDEV})[:/]", re.M
+)
+_LIKE_A_PORT = re.compile(r"(?<![A-Za-z0-9])(?:eth|en[opsP]|benic|ib|rdma|rail)[0-9][A-Za-z0-9]*")
 # A line of `grep -H`, or a bare path from `ls`. Of the colons in a path, only a PCI address's are expected.
 _FILE_LINE = re.compile(r"^\.?(/(?:sys|etc|usr)/(?:[0-9a-f]{4}:[0-9a-f]{2}:|[^:\s])+)(?::(.*))?$", re.M)
 
@@ -82,7 +84,7 @@ class Outputs:
         self.cut_short = bool(collected) and not self.complete
         outputs = [output for file, text in (collected or texts).items() for output in _split(file, text)]
         known = set(ports) or {port for output in outputs for port in _ports_named_in(output)}
-        outputs = [replace(output, port=_port_of(output, known)) for output in outputs]
+        outputs = [replace(output, port=port_of(output, known)) for output in outputs]
         named = known | {output.port for output in outputs if output.port}
         self.ports = list(ports) or sorted(named, key=natural) or [ONLY_PORT]
         only = None if collected or len(named) > 1 else self.ports[0]
@@ -116,6 +118,11 @@ def is_collected(text: str) -> bool:
     return re.search(rf"^{HEADER}\r?$", text, re.M) is not None
 
 
+def split(capture: Capture) -> list[Output]:
+    """Every file's outputs, those beside the collect script's too, with no port yet."""
+    return [output for file, text in sorted(capture.items()) for output in _split(file, _plain(text))]
+
+
 def _plain(text: str) -> str:
     # In the collect script's own output a carriage return is part of a host's file, and an undo must put it back.
     if f"{HEADER}\n" not in text:
@@ -140,7 +147,7 @@ def _ports_named_in(output: Output) -> list[str]:
     return _PORT_IN_COMMAND.findall(output.command) or _PORT_IN_OUTPUT.findall(output.text)
 
 
-def _port_of(output: Output, known: set[str]) -> str | None:
+def port_of(output: Output, known: set[str]) -> str | None:
     if named := _ports_named_in(output):
         return named[0] if len(set(named)) == 1 else None
     path = PurePath(output.file)

@@ -4,23 +4,21 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.counters import Counters
+
 
 class Raw(NamedTuple):
-    up: bool | None
-    values: Mapping[str, int]  # those of `ethtool -S`, of hw_counters, and the kernel's carrier_changes
+    common: Counters  # what the kernel shows alike for every driver
+    values: Mapping[str, int]  # those of `ethtool -S` and of hw_counters
 
     def total(self, names: str) -> int | None:
         """The sum of the counters that match. A counter that is absent is not zero."""
-        found = [value for name, value in self.values.items() if re.fullmatch(names, name)]
+        matches = re.compile(names).fullmatch
+        found = [value for name, value in self.values.items() if matches(name)]
         return sum(found) if found else None
 
-
-def read(text: str) -> dict[str, Raw]:
-    _, *parts = re.split(r"^port (\S+)\n", text, flags=re.M)
-    return {port: _raw(body) for port, body in zip(parts[::2], parts[1::2], strict=True)}
-
-
-def _raw(text: str) -> Raw:
-    state = re.search(r"/operstate:(\w+)$", text, re.M)
-    values = {name: int(value) for name, value in re.findall(r"[ /](\w+): ?([0-9]+)$", text, re.M)}
-    return Raw(None if state is None or state[1] == "unknown" else state[1] == "up", values)
+    def by_priority(self, name: str, otherwise: str = "") -> dict[int, int] | None:
+        """`name` has {} for the priority, and `otherwise` is the counter for the whole port."""
+        found = {n: self.values[name.format(n)] for n in keys.PRIORITIES if name.format(n) in self.values}
+        return found or ({-1: self.values[otherwise]} if otherwise in self.values else None)

@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.platforms import lldp, templates
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import Driver, Status
-from dlnet_cfg.platforms.linux import bundle, counters, limits
+from dlnet_cfg.platforms.linux import bundle, limits
 from dlnet_cfg.platforms.linux.watchdog import Watchdog, output
 from dlnet_cfg.transport.errors import RefusedError
 from dlnet_cfg.transport.login import Login
@@ -16,12 +16,12 @@ from dlnet_cfg.transport.ssh import Shell
 # A write runs a few slow tools for each NIC, so it has several times the timeout of a read.
 _WRITE_PATIENCE = 3
 
+Health = Callable[[Capture], Mapping[str, Counters]]
+
 
 class LinuxDriver(Driver):
-    def __init__(
-        self, name: str, login: Login, family: str, ports: Sequence[str], tally: Callable[[counters.Raw], Counters]
-    ) -> None:
-        self._name, self._family, self._ports, self._tally = name, family, sorted(ports), tally
+    def __init__(self, name: str, login: Login, family: str, ports: Sequence[str], health: Health) -> None:
+        self._name, self._family, self._ports, self._health = name, family, sorted(ports), health
         self._write_timeout = login.timeout * _WRITE_PATIENCE
         self._shell = Shell(login)
         self._watchdog = Watchdog(self._shell, self._write_timeout)
@@ -40,8 +40,16 @@ class LinuxDriver(Driver):
         return Status(pending=self._watchdog.pending())
 
     def counters(self) -> Mapping[str, Counters]:
-        text = output(self._shell, templates.render("linux/counters.sh.j2", ports=self._ports))
-        return {port: self._tally(raw) for port, raw in counters.read(text).items()}
+        found = self._health({self._name: self._counters(physical=False)})
+        return {port: found.get(port, Counters()) for port in self._ports}
+
+    def probe(self) -> Capture:
+        """Each output keeps its command, since most do not name their port."""
+        shown = re.finditer(r"^\$ (.+)\n(?:(?!\$ ).*\n)+", self._counters(physical=True), re.M)
+        return {match[1]: match[0] for match in shown}
+
+    def _counters(self, *, physical: bool) -> str:
+        return output(self._shell, templates.render("linux/counters.sh.j2", ports=self._ports, physical=physical))
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
         self._watchdog.apply(transaction, commands, inverse, timer)

@@ -1,21 +1,20 @@
 """NVIDIA ConnectX and BlueField SuperNICs, under DOCA-OFED or the distribution's driver."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Mapping
+from typing import ClassVar
 
+from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
-from dlnet_cfg.platforms.base import Capture, Change, Conflict, Fit, Outline, Platform, Published, Reading, Starter
-from dlnet_cfg.platforms.linux import bundle, limits
-from dlnet_cfg.platforms.linux.outline import outline
+from dlnet_cfg.platforms.base import Capture, Change, Fit, Published, Reading, Starter
+from dlnet_cfg.platforms.linux import bundle
+from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.platforms.linux.platform import LinuxPlatform
 from dlnet_cfg.platforms.mlx5 import change, counters, fit, parse, render
 from dlnet_cfg.platforms.mlx5.state import Host
 
-if TYPE_CHECKING:
-    from dlnet_cfg.platforms.driver import Connect
-
 _MODELS = ("connectx-5", "connectx-6", "connectx-7", "connectx-8", "bluefield-3")
-_CHIP = Chip(max_mtu=fit.MAX_MTU, lossless_priorities=8)  # the models share a driver
+_CHIP = Chip(max_mtu=fit.MAX_MTU, lossless_priorities=8)
 _DEFAULTS = "the defaults of NVIDIA's mlx5 driver"
 _DCQCN = {
     "additive_increase": "5Mbps",
@@ -30,9 +29,10 @@ _STARTER = Starter(
 )
 
 
-class Mlx5(Platform[Host]):
+class Mlx5(LinuxPlatform[Host]):
     name = "mlx5"
-    is_nic = True
+    shared_chip = _CHIP
+    published = _STARTER
     pci_ids: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("0x15b3:0x1017", "0x15b3:0x1019"), "connectx-5"),
         **dict.fromkeys(("0x15b3:0x101b", "0x15b3:0x101d", "0x15b3:0x101f"), "connectx-6"),
@@ -41,23 +41,8 @@ class Mlx5(Platform[Host]):
         "0x15b3:0xa2dc": "bluefield-3",
     }
 
-    def models(self) -> Sequence[str]:
-        return _MODELS
-
-    def chip(self, model: str | None) -> Chip:
-        return _CHIP
-
-    def port_name(self, hardware: Hardware, name: str) -> str:
-        return limits.netdev_name(name)
-
-    def starter(self) -> Starter:
-        return _STARTER
-
     def fit(self, hardware: Hardware, settings: Settings) -> Fit:
         return fit.fit(settings)
-
-    def conflicts(self, device: Device, settings: Mapping[str, Settings]) -> Sequence[Conflict]:
-        return limits.conflicts(settings)
 
     def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
         return dict(render.render(bundle.ports_of(device, settings)))
@@ -68,8 +53,8 @@ class Mlx5(Platform[Host]):
     def parse(self, capture: Capture, device: Device | None = None) -> Reading[Host]:
         return parse.parse(capture, device)
 
-    def outline(self, reading: Reading[Host], capture: Capture) -> Outline:
-        return outline(reading.tree.links)
+    def boot(self, reading: Reading[Host], device: Device, intended: Mapping[str, Settings]) -> Boot:
+        return bundle.boot(reading.tree.installed, self.render(device, intended))
 
     def change(
         self,
@@ -81,10 +66,8 @@ class Mlx5(Platform[Host]):
     ) -> Change[Host]:
         return change.change(reading, device, settings, intended)
 
-    def driver(self) -> "Connect":
-        from dlnet_cfg.platforms.linux.driver import LinuxDriver
-
-        return lambda device, login: LinuxDriver(device.name, login, self.name, list(device.ports), counters.tally)
+    def tally(self, raw: Raw) -> Counters:
+        return counters.tally(raw)
 
 
 PLATFORM = Mlx5()

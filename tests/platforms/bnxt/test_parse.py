@@ -2,6 +2,7 @@ import pytest
 
 from dlnet_cfg import platforms
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.bnxt import PLATFORM, counters, udev
@@ -125,5 +126,5 @@ def test_broadcoms_defaults_are_an_intent_and_a_lost_pfc_line_is_found(shared, t
 def test_discards_are_charged_to_the_priorities_of_their_queue():
     values = {"tx_bytes_pri0": 5, "tx_bytes_pri3": 900, "tx_bytes_cos0": 900, "tx_bytes_cos4": 5}
     values |= {"rx_discard_packets_cos0": 2, "rx_discard_packets_cos4": 70}
-    assert counters.tally(Raw(True, values)).drops == {0: 70, 3: 2}
-    assert counters.tally(Raw(True, {"rx_discard_packets_cos0": 2})).drops is None
+    assert counters.tally(Raw(Counters(), values)).drops == {0: 70, 3: 2}
+    assert counters.tally(Raw(Counters(), {"rx_discard_packets_cos0": 2})).drops is None

@@ -4,8 +4,7 @@ from dlnet_cfg import platforms
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
-from dlnet_cfg.platforms.ionic import PLATFORM, counters
-from dlnet_cfg.platforms.linux.counters import read as read_counters
+from dlnet_cfg.platforms.ionic import PLATFORM
 from tests.platforms.ionic.hosts import CARD, RECIPE, ROCE, parse
 from tests.support import cli
 
@@ -108,12 +107,6 @@ def test_a_data_purpose_is_the_class_that_jobs_send(host):
     host.push(ROCE)
     host.run(f"nicctl update qos dscp-to-purpose {CARD} --dscp 10 --purpose data")
     assert host.drift(ROCE) == {keys.FORCED_TOS}
-
-
-def test_counters_that_are_absent_are_not_zero():
-    text = "port eth0\n  frames_rx_pripause: 3\n  frames_tx_pripause: 4\n/a/hw_counters/resp_rx_outouf_seq:2\n"
-    tally = counters.tally(read_counters(text)["eth0"])
-    assert (tally.pause_frames, tally.sequence_errors, tally.retransmits, tally.drops) == (7, 2, None, None)
 
 
 AMD_RECIPE = """

@@ -33,7 +33,7 @@ def test_every_script_passes_shellcheck(tmp_path):
     scripts = [text for name, text in render(host=device(RAILS + BONDED)).items() if name.endswith(".sh")]
     scripts += [render({})["apply.sh"], render({keys.job_env("NCCL_X"): AWKWARD})["apply.sh"]]
     scripts += [
-        templates.render("linux/counters.sh.j2", ports=["eth0"]),
+        templates.render("linux/counters.sh.j2", ports=["eth0"], physical=True),
         templates.render("linux/save.sh.j2", commands=commands),
         templates.render("linux/transaction.sh.j2", commands=commands, inverse=commands),
         templates.render("linux/watchdog.sh.j2", action="confirm", arguments=["DLNET-1"]),

@@ -6,10 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dlnet_cfg import lab
-from dlnet_cfg.fabric.counters import Counters
-from dlnet_cfg.platforms.linux import counters
 from dlnet_cfg.platforms.mlx5 import PLATFORM
-from dlnet_cfg.platforms.mlx5.counters import tally
 from dlnet_cfg.transport.access import load_access
 from dlnet_cfg.transport.errors import RefusedError
 from tests.platforms.mlx5.hosts import RAILS, ROCE, device, plan
@@ -198,14 +195,3 @@ def test_counters_follow_the_link(remote, driver):
     assert [after[port].link_downs - before[port].link_downs for port in ("eth0", "eth1")] == [1, 0]
     assert None not in (after["eth1"].packets, after["eth1"].retransmits, after["eth1"].sequence_errors)
     assert after["eth1"].drops.keys() == set(range(8))
-
-
-def test_a_counter_that_is_absent_is_not_zero():
-    text = "port eth0\nport eth1\n  rx_prio3_pause: 5\n  tx_prio3_pause: 2\n  rx_prio3_pause_duration: 90\n"
-    assert [tally(raw) for raw in counters.read(text).values()] == [Counters(), Counters(pause_frames=7)]
-
-
-def test_the_real_counters_are_understood(shared):
-    texts = [(shared / "corpus/nic" / file).read_text() for file in ("ethtool_S_mlx5_prio.txt", "hw_counters_mlx5.txt")]
-    found = tally(counters.read("port eth0\n" + "\n".join(texts))["eth0"])
-    assert (found.pause_frames, found.retransmits, found.sequence_errors) == (722, 230, 2)

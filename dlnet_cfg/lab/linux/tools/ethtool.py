@@ -1,22 +1,27 @@
-"""`ethtool -i`, `-a`, `-A` and `-S`."""
+"""`ethtool`, alone and with `-i`, `-a`, `-A`, `-S`, `-m` and `--show-fec`."""
 
 from __future__ import annotations
 
 from dlnet_cfg.lab.linux.calls import Call, ToolError, lines
 from dlnet_cfg.lab.linux.netdev import Netdev, Netdevs
 from dlnet_cfg.lab.linux.nic import Nic
+from dlnet_cfg.lab.linux.tools import physical
 
 KERNEL = "6.8.0-51-generic"
 _BAD_USAGE = "ethtool: bad command line argument(s)\nFor more information run ethtool -h"
-_LONG = {"--driver": "-i", "--show-pause": "-a", "--pause": "-A", "--statistics": "-S"}
+_LONG = {"--driver": "-i", "--show-pause": "-a", "--pause": "-A", "--statistics": "-S", "--module-info": "-m"}
 
 
 def ethtool(netdevs: Netdevs, call: Call) -> str:
-    if len(call.args) < 2:
+    statistics = call.args[:1] in (["-I"], ["--include-statistics"])
+    args = call.args[statistics:]
+    if len(args) == 1 and not args[0].startswith("-"):
+        args = ["", *args]
+    if len(args) < 2:
         raise ToolError(_BAD_USAGE)
-    option, name, *rest = call.args
+    option, name, *rest = args
     option = _LONG.get(option, option)
-    if option not in _LONG.values() or (rest and option != "-A"):
+    if option not in ("", "--show-fec", *_LONG.values()) or (rest and option != "-A"):
         raise ToolError(_BAD_USAGE)
     netdev = netdevs.by_name.get(name)
     if option == "-i":
@@ -33,6 +38,9 @@ def ethtool(netdevs: Netdevs, call: Call) -> str:
             if option == "-S"
             else ToolError("netlink error: Operation not supported")
         )
+    shows = {"": physical.settings, "-m": physical.module, "--show-fec": lambda nic: physical.fec(nic, statistics)}
+    if option in shows:
+        return shows[option](netdev)
     if option == "-S":
         return lines(["NIC statistics:", *(f"     {key}: {value}" for key, value in netdev.statistics().items())])
     if option == "-a":

@@ -1,0 +1,56 @@
+"""The part of a NIC family that is the same on every Linux host."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from dlnet_cfg.fabric.counters import Counters
+from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.topology import Chip, Device, Hardware
+from dlnet_cfg.platforms.base import Capture, Conflict, Outline, Platform, Reading, Starter
+from dlnet_cfg.platforms.linux import limits
+from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.platforms.linux.outline import outline
+from dlnet_cfg.platforms.linux.state import H
+
+if TYPE_CHECKING:
+    from dlnet_cfg.platforms.driver import Connect
+
+
+class LinuxPlatform(Platform[H]):
+    is_nic = True
+    shared_chip: ClassVar[Chip]  # a family's models have one driver
+    published: ClassVar[Starter]  # its speeds list the models
+
+    @abstractmethod
+    def tally(self, raw: Raw) -> Counters:
+        """What the counters that have the family's own names add to `raw.common`."""
+
+    def models(self) -> Sequence[str]:
+        return tuple(self.published.speeds)
+
+    def chip(self, model: str | None) -> Chip:
+        return self.shared_chip
+
+    def port_name(self, hardware: Hardware, name: str) -> str:
+        return limits.netdev_name(name)
+
+    def starter(self) -> Starter:
+        return self.published
+
+    def conflicts(self, device: Device, settings: Mapping[str, Settings]) -> Sequence[Conflict]:
+        return limits.conflicts(settings)
+
+    def outline(self, reading: Reading[H], capture: Capture) -> Outline:
+        return outline(reading.tree.links)
+
+    def health(self, capture: Capture) -> Mapping[str, Counters]:
+        from dlnet_cfg.platforms.linux import health
+
+        found = {port: self.tally(raw) for port, raw in health.read(capture).items()}
+        return {port: counters for port, counters in found.items() if counters != Counters()}
+
+    def driver(self) -> "Connect":
+        from dlnet_cfg.platforms.linux.driver import LinuxDriver
+
+        return lambda device, login: LinuxDriver(device.name, login, self.name, list(device.ports), self.health)
