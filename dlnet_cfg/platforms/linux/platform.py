@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
-from dlnet_cfg.platforms.base import Capture, Conflict, Outline, Platform, Reading, Starter
-from dlnet_cfg.platforms.linux import limits
+from dlnet_cfg.platforms.base import Boot, Capture, Conflict, Outline, Platform, Reading, Starter
+from dlnet_cfg.platforms.linux import bundle, limits
 from dlnet_cfg.platforms.linux.counters import Raw
 from dlnet_cfg.platforms.linux.outline import outline
 from dlnet_cfg.platforms.linux.state import H
@@ -43,6 +43,9 @@ class LinuxPlatform(Platform[H]):
 
     def outline(self, reading: Reading[H], capture: Capture) -> Outline:
         return outline(reading.tree.links)
+
+    def boot(self, reading: Reading[H], device: Device, intended: Mapping[str, Settings]) -> Boot:
+        return bundle.boot(reading.tree.installed, self.render(device, intended))
 
     def health(self, capture: Capture) -> Mapping[str, Counters]:
         from dlnet_cfg.platforms.linux import health

@@ -53,9 +53,6 @@ class Mlx5(LinuxPlatform[Host]):
     def parse(self, capture: Capture, device: Device | None = None) -> Reading[Host]:
         return parse.parse(capture, device)
 
-    def boot(self, reading: Reading[Host], device: Device, intended: Mapping[str, Settings]) -> Boot:
-        return bundle.boot(reading.tree.installed, self.render(device, intended))
-
     def change(
         self,
         reading: Reading[Host],
