@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.drift.compare import Drift
 from dlnet_cfg.fabric.finding import Finding, InputError, Severity
+from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.lint import lint
 from dlnet_cfg.report import drift, findings
@@ -31,12 +33,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--fail-on", choices=("error", "warning"), default="error", help="the least that exits 1 (default: error)"
     )
     options.add_devices(parser)
-    output.add_options(parser, output.FINDING_FORMATS)
+    output.add_options(parser, (*output.FINDING_FORMATS, "html"))
 
 
 def _verdict(args: argparse.Namespace, found: Iterable[Finding]) -> Exit:
     fails = any(finding.severity.order <= Severity(args.fail_on).order for finding in found)
     return Exit.FOUND if fails else Exit.CLEAN
+
+
+def _page(report: "Report", fabric: Fabric) -> str:
+    from dlnet_cfg.report.html import page
+
+    return page(report, fabric)
 
 
 def _without_intent(args: argparse.Namespace) -> Exit:
@@ -48,11 +56,13 @@ def _without_intent(args: argparse.Namespace) -> Exit:
         raise InputError.of(USAGE, message, fix="Name an intent, or a folder of saved configs with --configs.")
     options.forbid(args, ("access", "workers"), "with --configs")
     result = lint_configs(args.configs, args.limit)
+    report = partial(configs.report, result, args.configs, Severity(args.fail_on))
     output.emit(
         args,
         lambda style: configs.text(result, style),
         lambda: configs.data(result),
-        report=lambda: configs.report(result, args.configs, Severity(args.fail_on)),
+        report=report,
+        own={"html": lambda: _page(report(), result.fabric)},
     )
     if result.incomplete:
         return Exit.UNREAD
@@ -65,7 +75,7 @@ def run(args: argparse.Namespace) -> Exit:
     compared: Drift = {}
     if args.configs or args.live:
         source = options.source(args)
-        result, compared = lint_devices(fabric := load_fabric(args.intent), source, args.limit)
+        fabric, result, compared = lint_devices(load_fabric(args.intent), source, args.limit)
     else:
         options.forbid(args, ("access", "workers", "limit"), "without --live or --configs")
         result = lint(fabric := load_fabric(args.intent))
@@ -83,5 +93,6 @@ def run(args: argparse.Namespace) -> Exit:
         ),
         lambda: findings.data(result.findings, result.not_checked) | (drift.data(unread) if unread else {}),
         report=report,
+        own={"html": lambda: _page(report(), fabric)},
     )
     return Exit.UNREAD if unread else _verdict(args, result.findings)

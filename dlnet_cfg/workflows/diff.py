@@ -14,8 +14,9 @@ def diff(fabric: Fabric, source: Saved | Live, limit: Sequence[str] = ()) -> Dri
     return compare(fabric, devices, observe(fabric, devices, source))
 
 
-def lint_devices(fabric: Fabric, source: Saved | Live, limit: Sequence[str] = ()) -> tuple[LintResult, Drift]:
-    """Lints what the devices hold over the intent's links. The drift says what could not be read."""
+def lint_devices(fabric: Fabric, source: Saved | Live, limit: Sequence[str] = ()) -> tuple[Fabric, LintResult, Drift]:
+    """What the devices hold over the intent's links, and its findings. The drift says what could not be read."""
     devices = managed(fabric, limit)
     observation = observe(fabric, devices, source)
-    return lint(observed_fabric(fabric, observation)), compare(fabric, devices, observation)
+    observed = observed_fabric(fabric, observation)
+    return observed, lint(observed), compare(fabric, devices, observation)

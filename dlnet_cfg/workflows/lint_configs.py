@@ -11,6 +11,7 @@ from dlnet_cfg.drift.design import Group, groups_of
 from dlnet_cfg.drift.inferred import inferred_fabric, unknown_settings
 from dlnet_cfg.drift.saved import RULE
 from dlnet_cfg.fabric.finding import Finding, InputError, NotChecked
+from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import Selector, summary
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.lint.unlinked import lint_unlinked
@@ -27,6 +28,7 @@ class ConfigsResult:
     without_roce: Sequence[str]
     skipped: Sequence[Path]
     incomplete: bool  # a file or a setting could not be read
+    fabric: Fabric  # the ports that carry RoCE, with no links
 
 
 def _chosen(backups: Backups, limit: Sequence[str]) -> tuple[list[str], list[Finding]]:
@@ -80,4 +82,5 @@ def lint_configs(folder: Path, limit: Sequence[str] = ()) -> ConfigsResult:
         without_roce=[name for name in names if name not in accounted],
         skipped=backups.skipped,
         incomplete=bool(failures or unknown),
+        fabric=fabric,
     )

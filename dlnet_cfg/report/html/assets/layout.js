@@ -1,0 +1,132 @@
+// Where things go. A view is one scope: the switches above it span the width, and each of its parts has a column.
+// A device is a named chip where there is room, and otherwise a square in a folded box.
+
+const GUTTER = 88;
+const NARROWEST_COLUMN = 84;
+const TIER_GAP = 62;
+const TITLE = 20;
+const PAD = 6;
+const MOST_OPEN_ROWS = { above: 2, own: 9 };
+
+const railOf = (device) => (device.rail < 0 ? "" : `rail ${device.rail}`);
+const planeOf = (device) => (device.plane < 0 ? "" : `plane ${device.plane}`);
+const tally = (members) => counted(members.length, ...TIERS[members[0].tier]);
+
+function chipSize(members, captionOf) {
+  const longest = (texts) => textWidth(texts.reduce((a, b) => (b.length > a.length ? b : a)));
+  const caption = longest(members.map(captionOf));
+  const text = Math.max(longest(members.map((device) => device.name)), caption);
+  return { width: Math.min(Math.ceil(text) + 18, 190), height: caption ? 38 : 26 };
+}
+
+const chipAt = (device, x, y, size, caption, box) => ({ device, members: [device], x, y, ...size, caption, box });
+
+function chipRow(members, x, width) {
+  const captionOf = (device) => [railOf(device), planeOf(device)].filter(Boolean).join(", ");
+  const size = chipSize(members, captionOf);
+  const slot = Math.min(width / members.length, size.width + 150);
+  if (slot < size.width + 4) return null;
+  size.width = Math.min(slot - 4, Math.max(size.width, 76));
+  const left = x + (width - slot * members.length + slot - size.width) / 2;
+  return members.map((device, at) => chipAt(device, left + at * slot, 0, size, captionOf(device)));
+}
+
+function chipGrid(box, mostRows) {
+  const size = chipSize(box.members, railOf);
+  const room = box.width - PAD;
+  const most = Math.max(1, Math.floor(room / (size.width + PAD)));
+  const rows = Math.ceil(box.members.length / most);
+  if (rows > mostRows) return null;
+  const columns = Math.ceil(box.members.length / rows);
+  size.width = room / columns - PAD;
+  const open = { ...box, height: TITLE + 4 + rows * (size.height + PAD) };
+  const chips = box.members.map((device, at) => {
+    const [x, y] = [(at % columns) * (size.width + PAD), Math.floor(at / columns) * (size.height + PAD)];
+    return chipAt(device, box.x + PAD + x, TITLE + 4 + y, size, railOf(device), open);
+  });
+  return [open, ...chips];
+}
+
+function foldedBox(box) {
+  const count = box.members.length;
+  const room = box.width - (box.width < 40 ? 2 : 2 * PAD);
+  const rowsAt = (pitch) => Math.ceil(count / Math.max(1, Math.floor(room / pitch)));
+  const pitch = [10, 8, 6, 5, 4, 3].find((each) => each <= room && rowsAt(each) * each <= 44) ?? 2;
+  const rows = rowsAt(pitch);
+  return { ...box, pitch, columns: Math.ceil(count / rows), height: TITLE + rows * pitch + PAD };
+}
+
+// Side by side: a box for each rail or plane, if they fit, or else one for all.
+function boxesOf(members, x, width, mayUseRails) {
+  const spread = (groups, gap, titleOf) => {
+    const each = (width + gap) / groups.size - gap;
+    return [...groups.values()].map((own, at) => ({ members: own, x: x + at * (each + gap), y: 0, width: each, ...titleOf(own) }));
+  };
+  const byRail = grouped([...members].sort((a, b) => a.rail - b.rail), (device) => device.rail);
+  if (mayUseRails && byRail.size > 1 && width / byRail.size >= 10) {
+    return spread(byRail, 2, ([first]) => ({ title: first.rail < 0 ? "" : `${first.rail}`, rail: railOf(first) }));
+  }
+  const byPlane = grouped(members, (device) => device.plane);
+  if (byPlane.size > 1 && width / byPlane.size >= 56) {
+    return spread(byPlane, PAD, (own) => ({ title: planeOf(own[0]) || tally(own) }));
+  }
+  return [{ members, x, y: 0, width, title: textWidth(tally(members)) + 8 < width ? tally(members) : numeral(members.length) }];
+}
+
+function columnCell(members, column) {
+  const [x, width] = [column.x + 4, column.width - 8];
+  const chips = chipRow(members, x, width);
+  if (chips) return chips;
+  column.folded = true;
+  return boxesOf(members, x, width, true).map((box) => foldedBox({ ...box, column }));
+}
+
+function band(members, width, mostRows) {
+  const chips = chipRow(members, GUTTER, width);
+  if (chips) return chips;
+  const boxes = boxesOf(members, GUTTER, width, false);
+  const grids = boxes.map((box) => chipGrid(box, mostRows));
+  return grids.every(Boolean) ? grids.flat() : boxes.map(foldedBox);
+}
+
+const inTier = (members, tier) =>
+  members.filter((device) => device.tier === tier).sort((a, b) => a.plane - b.plane || a.rail - b.rail || a.id - b.id);
+
+// `path` leads from a network to the scope in view, and `unfolded` holds the tiers that the reader has opened.
+function layOut(path, room, unfolded) {
+  const { parts } = path.at(-1);
+  const width = Math.max(room, GUTTER + parts.length * NARROWEST_COLUMN);
+  const inner = width - GUTTER - 10;
+  const pitch = (inner + PAD) / parts.length;
+  const columns = parts.map((part, at) => ({ part, x: GUTTER + at * pitch, width: pitch - PAD, folded: false }));
+  const view = { width, columns, rows: [], nodes: [] };
+  let y = 16;
+  for (let tier = TIERS.length - 1; tier >= 0; tier--) {
+    const spanning = inTier(path.flatMap((scope) => scope.own), tier);
+    const mostRows = unfolded.has(tier) ? Infinity : MOST_OPEN_ROWS[tier > LEAF && path.length + parts.length > 1 ? "above" : "own"];
+    const cells = columns.map((column) => [inTier(column.part.all, tier), column]).filter(([own]) => own.length);
+    const nodes = spanning.length ? band(spanning, inner, mostRows) : cells.flatMap((cell) => columnCell(...cell));
+    if (!nodes.length) continue;
+    if (cells.length) view.columnsTop ??= y - 12;
+    const height = nodes.reduce((most, node) => Math.max(most, node.y + node.height), 0);
+    for (const node of nodes) {
+      node.y += y;
+      view.nodes.push(node);
+    }
+    view.rows.push({ tier, y, count: cells.reduce((sum, [own]) => sum + own.length, spanning.length) });
+    y += height + TIER_GAP;
+  }
+  view.height = y - TIER_GAP + (columns.some((column) => column.folded) ? 50 : 24);
+  return view;
+}
+
+// The path to the narrowest scope that shows all of these devices, opening only what is folded.
+function pathTo(network, wanted, room) {
+  const path = [network];
+  for (;;) {
+    const holding = path.at(-1).parts.filter((part) => part.all.some((device) => wanted.has(device)));
+    if (holding.length !== 1) return path;
+    if (!layOut(path, room, new Set()).columns.find((column) => column.part === holding[0]).folded) return path;
+    path.push(holding[0]);
+  }
+}

@@ -1,0 +1,168 @@
+// What the reader has chosen, and the page that follows from it.
+
+const canvas = byId("canvas");
+const severityButtons = [...document.querySelectorAll("#filters [data-severity]")];
+
+const state = {
+  path: [networks[0]],
+  unfolded: new Set(),
+  place: null, // the selected device, links or ramp: {name, ports, device?}
+  finding: null, // the open one, which is highlighted in preference to the place
+  matching: findings, // those that pass the filters
+};
+
+const scene = {
+  open: (part) => go([...state.path, part]),
+  selectDevice: (device) => select(state.place?.device === device ? null : { name: device.name, device, ports: portsOf(device) }),
+  selectLinks: (ports, name) => select({ name, ports }),
+  clear: () => select(null),
+  unfold(device) {
+    state.unfolded.add(device.tier);
+    show(`device-${device.id}`);
+  },
+  revealDevice(device) {
+    reveal([device], []);
+    select({ name: device.name, device, ports: portsOf(device) });
+    byId("inspector").querySelector("button").focus();
+  },
+  revealLink(port, name) {
+    reveal([], [port]);
+    select({ name, ports: [port] });
+    byId("inspector").querySelector("button").focus();
+  },
+};
+
+function go(path) {
+  Object.assign(state, { path, unfolded: new Set() });
+  show();
+  byId("trail").querySelector("[aria-current]")?.focus({ preventScroll: true });
+}
+
+// Moves the view to where these devices and ports are, staying in the same network if they are in it.
+function reveal(named, ports) {
+  const wanted = new Set([...named, ...ownersOf(withPeers(ports))]);
+  const names = new Set(ports.map(networkOf));
+  const holds = (network) => (ports.length ? names.has(network.name) : network.all.some((device) => wanted.has(device)));
+  const network = [state.path[0], ...networks].find(holds);
+  if (network) Object.assign(state, { path: pathTo(network, wanted, canvas.clientWidth), unfolded: new Set() });
+}
+
+function setFinding(finding) {
+  if (state.finding && state.finding !== finding) state.finding.element.open = false;
+  state.finding?.element.querySelector(".ports").replaceChildren();
+  state.finding = finding;
+}
+
+function select(place) {
+  setFinding(null);
+  state.place = place;
+  show();
+}
+
+function toggled(finding) {
+  if (finding.element.open === (state.finding === finding)) return;
+  setFinding(finding.element.open ? finding : null);
+  if (state.finding && canvas && !state.place) reveal(finding.devices, finding.ports);
+  show();
+  state.finding?.element.querySelector(".ports").replaceChildren(...placesOf(finding, scene));
+}
+
+function filter() {
+  const severities = severityButtons.filter((each) => each.ariaPressed === "true").map((each) => each.dataset.severity);
+  const rule = byId("rule").value;
+  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const passes = (finding) =>
+    severities.includes(finding.severity) && (!rule || finding.rule === rule) && words.every((word) => mentions(finding, word));
+  state.matching = findings.filter(passes);
+  if (!state.matching.includes(state.finding)) setFinding(null);
+  show();
+}
+
+// A device has its own findings, and a link those of both its ends.
+function findingsAt({ device, ports }) {
+  if (device) return state.matching.filter((finding) => finding.devices.includes(device));
+  const ends = new Set(withPeers(ports));
+  return state.matching.filter((finding) => finding.ports.some((port) => ends.has(port)));
+}
+
+function showList() {
+  const shown = new Set(state.place ? findingsAt(state.place) : state.matching);
+  for (const finding of findings) finding.element.hidden = !shown.has(finding);
+  const some = shown.size < findings.length ? `${numeral(shown.size)} of ` : "";
+  byId("shown").textContent = findings.length ? some + numeral(findings.length) : "";
+  byId("no-match").hidden = shown.size > 0 || !findings.length;
+  byId("narrowed").hidden = !state.place || !findings.length;
+  byId("narrowed").replaceChildren(html("p", {}, "On ", html("b", {}, state.place?.name)), button(scene.clear, { class: "plain" }, "Show all"));
+}
+
+function showNavigation() {
+  const tab = (network) => {
+    const mark = MARKS[worstOf(network.all, marksOf(state.matching, network))];
+    const attributes = { "aria-pressed": network === state.path[0], "data-key": `network-${network.name}` };
+    return button(() => go([network]), attributes, mark && icon(mark), network.name);
+  };
+  byId("networks").replaceChildren(...(networks.length > 1 ? networks.map(tab) : []));
+  const step = (scope, at) => {
+    const current = at === state.path.length - 1 ? { "aria-current": "location" } : {};
+    return button(() => go(state.path.slice(0, at + 1)), current, at ? scope.name : "Whole fabric");
+  };
+  byId("trail").replaceChildren(...(state.path.length > 1 ? state.path.map(step) : []));
+}
+
+function showFabric() {
+  const chosen = state.finding ?? state.place ?? { ports: [] };
+  scene.pickedPorts = new Uint8Array(portCount);
+  for (const port of chosen.ports) scene.pickedPorts[port] = 1;
+  scene.pickedDevices = new Set(chosen.devices ?? (chosen.device ? [chosen.device] : ownersOf(withPeers(chosen.ports))));
+  const { picture, keys } = draw(layOut(state.path, canvas.clientWidth, state.unfolded), scene);
+  canvas.replaceChildren(picture);
+  for (const item of byId("legend").children) item.hidden = !keys.has(item.dataset.key);
+  byId("inspector").hidden = !state.place;
+  byId("inspector").replaceChildren(state.place ? inspectorOf(state.place, scene) : "");
+}
+
+// The picture is drawn anew, so the keyboard's place in it is found again by its key.
+function show(focus = document.activeElement.dataset.key) {
+  showList();
+  if (!canvas) return;
+  scene.network = state.path[0];
+  scene.marks = marksOf(state.matching, scene.network);
+  showNavigation();
+  showFabric();
+  if (focus) document.querySelector(`#fabric [data-key="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
+}
+
+function listen() {
+  for (const finding of findings) finding.element.addEventListener("toggle", () => toggled(finding));
+  for (const each of severityButtons) {
+    each.addEventListener("click", () => {
+      each.ariaPressed = each.ariaPressed !== "true";
+      filter();
+    });
+  }
+  for (const id of ["rule", "search"]) byId(id).addEventListener("input", filter);
+  for (const each of document.querySelectorAll("[data-ramp]")) {
+    each.disabled = false;
+    each.addEventListener("click", () => {
+      const ports = unpacked(payload.ramps[each.dataset.ramp]);
+      reveal([], ports);
+      select({ name: `the ramp ${each.parentNode.querySelector("h3").textContent}`, ports });
+      byId("inspector").querySelector("button").focus();
+      byId("fabric").scrollIntoView();
+    });
+  }
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.target.matches("input, select")) return;
+    if (state.place || state.finding) scene.clear();
+    else if (state.path.length > 1) go(state.path.slice(0, -1));
+  });
+  let width = canvas?.clientWidth;
+  addEventListener("resize", () => {
+    if (width !== canvas?.clientWidth) show();
+    width = canvas?.clientWidth;
+  });
+}
+
+byId("filters").hidden = !findings.length;
+show();
+listen();
