@@ -15,6 +15,7 @@ COMMANDS = {
     "init": "write a first intent, with comments, that lints clean",
     "import": "write an intent from saved configs or live devices",
     "lint": "check an intent, or what its devices hold, end to end",
+    "review": "say what the work tree changes against a git ref, for a reviewer",
     "compile": "write each switch's configuration and each host's bundle",
     "show": "print the effective settings of an intent, a config or a host's output",
     "trace": "follow a packet between two hosts hop by hop, and the CNP's way back",

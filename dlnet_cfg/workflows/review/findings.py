@@ -1,0 +1,144 @@
+"""Which findings a change brings, ends, hides or leaves as they were."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.finding import Finding, NotChecked, Severity
+from dlnet_cfg.fabric.model import Fabric
+from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.values import Mode
+from dlnet_cfg.lint import RULES, LintResult, lint
+from dlnet_cfg.workflows.review.safeguards import Safeguard, SafeguardKind
+
+_NOWHERE = ("",)
+
+
+class Cause(StrEnum):
+    """Why a finding is not reported, although no one has mended it."""
+
+    WAIVED = "waived"
+    LOOSENED = "loosened"
+    DROPPED = "dropped"
+    NOT_CHECKED = "not-checked"
+    SUPERSEDED = "superseded"
+
+
+class Matched(NamedTuple):
+    finding: Finding
+    was: Finding | None  # the base's finding of this rule and setting on the most of these ports
+
+
+class Silenced(NamedTuple):
+    finding: Finding
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class Findings:
+    new: Sequence[Matched]
+    unchanged: Sequence[Matched] = ()
+    fixed: Sequence[Finding] = ()
+    silenced: Sequence[Silenced] = ()
+    not_checked: Sequence[NotChecked] = ()
+
+    @property
+    def errors(self) -> int:
+        return sum(each.finding.severity is Severity.ERROR for each in (*self.new, *self.unchanged))
+
+
+def places(finding: Finding) -> Sequence[str]:
+    return finding.ports or finding.devices or _NOWHERE
+
+
+class _Index:
+    """A fingerprint taken apart: findings by rule, subject and single port, so that regrouping them changes nothing."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self._at: dict[tuple[str, str], dict[str, Finding]] = defaultdict(dict)
+        for finding in sorted(findings, key=lambda finding: -finding.severity.order):
+            self._at[finding.rule, finding.subject].update(dict.fromkeys(places(finding), finding))
+
+    def meeting(self, finding: Finding) -> list[Finding | None]:
+        """For each of its places, the gravest finding like it."""
+        return list(map(self._at[finding.rule, finding.subject].get, places(finding)))
+
+    def covers(self, finding: Finding) -> bool:
+        order = {severity: severity.order for severity in Severity}
+        return all(each and order[each.severity] <= order[finding.severity] for each in self.meeting(finding))
+
+    def nearest(self, finding: Finding) -> Finding | None:
+        met: dict[int, list[Finding]] = defaultdict(list)
+        for each in filter(None, self.meeting(finding)):
+            met[id(each)].append(each)
+        return max(met.values(), key=len)[0] if met else None
+
+
+def _with_modes_of(base: Fabric, head: Fabric) -> list[Settings]:
+    @cache
+    def promising(settings: Settings, mode: Mode | None) -> Settings:
+        return settings.updated({keys.MODE: mode}) if mode and keys.MODE in settings else settings
+
+    modes = {str(port): base.settings[port.index].get(keys.MODE) for port in base.ports}
+    return [promising(head.settings[port.index], modes.get(str(port))) for port in head.ports]
+
+
+def _waived(base: Fabric, head: Fabric, now: _Index) -> list[Finding]:
+    """What the head would show under the base's waivers, whether the base had it or not."""
+    strict = lint(replace(head, waivers=base.waivers)).findings
+    return [finding for finding in strict if finding.devices and not all(now.meeting(finding))]
+
+
+def _is_ours(fabric: Fabric, place: str) -> bool:
+    name, _, port = place.partition(":")
+    device = fabric.devices.get(name)
+    return not place or bool(device and device.managed and (not port or port in device.ports))
+
+
+def _causes(
+    base: Fabric, head: Fabric, result: LintResult, new: Iterable[Finding], loosened: set[SafeguardKind]
+) -> Iterator[tuple[Cause, Callable[[Finding], bool]]]:
+    """The ways in which a finding can go without a fix, each with its test."""
+    if loosened & {SafeguardKind.MODE, SafeguardKind.REQUIREMENT}:
+        held_to = replace(head, settings=_with_modes_of(base, head), requirements=base.requirements)
+        strict = _Index(lint(held_to).findings)
+        yield Cause.LOOSENED, lambda gone: any(strict.meeting(gone))
+    yield Cause.DROPPED, lambda gone: not any(_is_ours(head, place) for place in places(gone))
+    unchecked = {(each.rule, name) for each in result.not_checked for name in each.devices}
+    yield Cause.NOT_CHECKED, lambda gone: bool(gone.devices) and all((gone.rule, n) in unchecked for n in gone.devices)
+    taken: dict[str, set[str]] = defaultdict(set)
+    for finding in new:
+        for rule in (finding.rule, *(RULES[finding.rule].explains if finding.rule in RULES else ())):
+            taken[rule].update(finding.ports or finding.devices)
+    yield Cause.SUPERSEDED, lambda gone: not taken[gone.rule].isdisjoint(places(gone))
+
+
+def all_new(head: Fabric) -> Findings:
+    result = lint(head)
+    return Findings([Matched(finding, None) for finding in result.findings], not_checked=result.not_checked)
+
+
+def compare(base: Fabric, head: Fabric, safeguards: Iterable[Safeguard]) -> Findings:
+    """A finding is new unless the base had it, at least as grave, on every one of its ports."""
+    old, result = lint(base).findings, lint(head)
+    before, now = _Index(old), _Index(result.findings)
+    new: list[Matched] = []
+    unchanged: list[Matched] = []
+    for finding in result.findings:
+        (unchanged if before.covers(finding) else new).append(Matched(finding, before.nearest(finding)))
+    loosened = {each.kind for each in safeguards if each.loosens}
+    waived = _waived(base, head, now) if SafeguardKind.WAIVER in loosened else []
+    hidden = _Index(waived)
+    gone = [finding for finding in old if not any(now.meeting(finding)) and not any(hidden.meeting(finding))]
+    causes = list(_causes(base, head, result, (each.finding for each in new), loosened)) if gone else []
+    fixed, silenced = [], [Silenced(finding, Cause.WAIVED) for finding in waived]
+    for finding in gone:
+        if cause := next((cause for cause, applies in causes if applies(finding)), None):
+            silenced.append(Silenced(finding, cause))
+        else:
+            fixed.append(finding)
+    return Findings(new, unchanged, fixed, silenced, result.not_checked)
