@@ -26,7 +26,7 @@ def shared():
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch, tmp_path_factory):
     """No test may find the developer's devices, journals or keys."""
-    for name in ("DLNET_ACCESS", "SSH_AUTH_SOCK", "FORCE_COLOR", "NO_COLOR"):
+    for name in ("DLNET_ACCESS", "SSH_AUTH_SOCK", "FORCE_COLOR", "NO_COLOR", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("DLNET_STATE", str(tmp_path_factory.getbasetemp() / "state"))
 
