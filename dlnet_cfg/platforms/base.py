@@ -126,6 +126,16 @@ class Change(Generic[Tree]):
     after_reboot: Mapping[Key[Any], str] = field(default_factory=dict)  # left out, with what a person must do
 
 
+class Boot(StrEnum):
+    """The state of what gives a host its settings when it starts."""
+
+    READY = "ready"
+    MISSING = "missing"
+    DISABLED = "disabled"
+    STALE = "stale"
+    UNKNOWN = "unknown"  # the outputs do not tell
+
+
 class CannotChangeError(Exception):
     """No commands within our ownership give the device these settings; the message says what stands in the way."""
 
@@ -196,6 +206,10 @@ class Platform(ABC, Generic[Tree]):
     def health(self, capture: Capture) -> Mapping[str, "Counters"]:
         """Every port that these outputs show, by full name. They are told by their shape, and others are skipped."""
         return {}
+
+    def boot(self, reading: Reading[Tree], device: Device, intended: Mapping[str, Settings]) -> Boot | None:
+        """None on a platform that starts from a saved configuration."""
+        return None
 
     @abstractmethod
     def change(

@@ -1,14 +1,14 @@
 """What a rollout asks of a connected device."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.lldp import Neighbour
+from dlnet_cfg.platforms.reader import Reader
 from dlnet_cfg.transport.login import Login
 
 
@@ -19,17 +19,13 @@ class Status:
     saved_digest: str = ""  # of the saved configuration, where anyone's save can catch our unsaved change
 
 
-class Driver(ABC):
-    """One connection, owned by one thread.
+class Driver(Reader):
+    """A connection that can also write.
 
-    Every method raises `RefusedError` when the device answers no, and `UnreachableError` when it does not answer, in
-    which case the outcome of a write is unknown. Transactions and checkpoints are known by name alone, so a new
-    connection, or a new process, can finish what another began. Names are `DLNET-`, then letters, digits and `-`.
+    After an `UnreachableError` the outcome of a write is unknown. Transactions and checkpoints are known by name
+    alone, so a new connection, or a new process, can finish what another began. Names are `DLNET-`, then letters,
+    digits and `-`.
     """
-
-    @abstractmethod
-    def read(self) -> Capture:
-        """The running state, for `Platform.parse`. It changes nothing."""
 
     def neighbours(self) -> Sequence[Neighbour]:
         """What LLDP shows on any port."""
@@ -85,16 +81,6 @@ class Driver(ABC):
     @abstractmethod
     def release(self, run: str) -> None:
         """Removes the checkpoints and finished transactions whose names start with `run`."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Never raises."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 Connect = Callable[[Device, Login], Driver]

@@ -60,6 +60,10 @@ class CumulusDriver(Driver):
         with self._talking():
             return {f"{self._device.name}:applied": self._napalm.get_config(retrieve="running")["running"]}
 
+    def startup(self) -> Capture:
+        with self._talking():
+            return {f"{self._device.name}:startup": self._napalm.get_config(retrieve="startup")["startup"]}
+
     def pending(self) -> tuple[str, ...]:
         with self._talking():
             return tuple(self._pending())

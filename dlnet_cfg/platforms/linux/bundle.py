@@ -10,6 +10,7 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Attachment, Device
 from dlnet_cfg.platforms import templates
+from dlnet_cfg.platforms.base import Boot
 from dlnet_cfg.platforms.linux import capture, dcb, environment, pause
 from dlnet_cfg.platforms.linux.capture import Outputs
 from dlnet_cfg.platforms.linux.qos import Request
@@ -135,6 +136,18 @@ def read(outputs: Outputs) -> Installed | None:
 def _decoded(outputs: Outputs, path: str) -> File | None:
     output = outputs.ran(rf"base64 \.{path}$")
     return None if output is None else File(base64.b64decode(output.text).decode(errors="replace"), outputs.mode(path))
+
+
+def boot(installed: Installed | None, files: Mapping[str, str]) -> Boot:
+    """Whether a reboot would apply this bundle."""
+    if installed is None:
+        return Boot.UNKNOWN
+    script, unit = installed.script, installed.unit
+    if script is None or unit is None:
+        return Boot.MISSING
+    if not installed.enabled or not int(script.mode, 8) & 0o111:
+        return Boot.DISABLED
+    return Boot.READY if (script.text, unit.text) == (files["apply.sh"], files[UNIT]) else Boot.STALE
 
 
 def save(old: Installed, files: Mapping[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

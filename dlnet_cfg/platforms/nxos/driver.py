@@ -133,6 +133,12 @@ class NxosDriver(Driver):
     def read(self) -> Capture:
         return {f"{self._device.name}:running-config": self._config("running")}
 
+    def startup(self) -> Capture:
+        text = self._config("startup")
+        if not text:
+            raise RefusedError("`show startup-config` gave no configuration; it was never saved, or may not be read")
+        return {f"{self._device.name}:startup-config": text}
+
     def pending(self) -> tuple[str, ...]:
         return ()
 

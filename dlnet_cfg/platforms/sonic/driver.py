@@ -26,7 +26,13 @@ class SonicDriver(Driver):
         self._switch.open()
 
     def read(self) -> Capture:
-        capture = {self._name: self._switch.get_config("running")["running"]}
+        return self._config("running")
+
+    def startup(self) -> Capture:
+        return self._config("startup")
+
+    def _config(self, which: str) -> Capture:
+        capture = {self._name: self._switch.get_config(which)[which]}
         with contextlib.suppress(RefusedError):  # the intent's `release` stands in
             capture["sonic_version.yml"] = self._switch.run(f"cat {_VERSION}")
         return capture
