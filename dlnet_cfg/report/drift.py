@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dlnet_cfg.drift.compare import Drift, Status
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.names import fold, natural, summary
+from dlnet_cfg.fabric.wording import pair
 from dlnet_cfg.report.style import Style, lines, wrapped
-from dlnet_cfg.report.values import pair
 
 
 def _ports(device: str, ports: Iterable[str]) -> list[str]:

@@ -7,8 +7,8 @@ from dlnet_cfg.fabric import keys, units
 from dlnet_cfg.fabric.document import Json, document
 from dlnet_cfg.fabric.names import natural, spans, summary
 from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.wording import words
 from dlnet_cfg.report.style import Style, lines, wrapped
-from dlnet_cfg.report.values import words
 from dlnet_cfg.workflows.show import DeviceSettings
 
 _ALWAYS = ("ip_mtu", "trust", "pfc", "link_pause", "watchdog")
