@@ -22,6 +22,7 @@ COMMANDS = {
     "explain": "print a rule's page, or list the rules",
     "schema": "print the intent's JSON Schema, which gives editors completion and help",
     "diff": "compare an intent with live devices or saved configs",
+    "audit": "report drift, what it costs and what a reboot would undo, for a scheduler",
     "push": "plan a change, then roll it out with a canary, gates and rollback",
     "rollback": "undo a push, finished or not",
     "runs": "list past pushes and how they ended",

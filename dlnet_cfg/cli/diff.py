@@ -5,10 +5,11 @@ from pathlib import Path
 
 from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
-from dlnet_cfg.drift.compare import Status
+from dlnet_cfg.drift.compare import Status, compare
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.report import drift
-from dlnet_cfg.workflows.diff import diff
+from dlnet_cfg.report.model import Report
+from dlnet_cfg.workflows.scope import managed, observe
 
 _EXITS = {
     Status.IN_SYNC: Exit.CLEAN,
@@ -22,10 +23,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_intent(parser)
     parser.add_argument("--configs", type=Path, metavar="DIR", help="compare with saved configs, not live devices")
     options.add_devices(parser)
-    output.add_options(parser)
+    output.add_options(parser, output.FINDING_FORMATS)
 
 
 def run(args: argparse.Namespace) -> Exit:
-    result = diff(load_fabric(args.intent), options.source(args), args.limit)
-    output.emit(args, lambda style: drift.text(result, style), lambda: drift.data(result))
+    fabric, source = load_fabric(args.intent), options.source(args)
+    devices = managed(fabric, args.limit)
+    observation = observe(fabric, devices, source)
+    result = compare(fabric, devices, observation)
+
+    def report() -> Report:
+        from dlnet_cfg.report.audit import of_diff
+        from dlnet_cfg.workflows.audit.findings import costed
+
+        return of_diff(fabric.name, result, costed(fabric, result, observation), args.intent)
+
+    output.emit(args, lambda style: drift.text(result, style), lambda: drift.data(result), report=report)
     return max(_EXITS[device.status] for device in result.values())

@@ -79,10 +79,22 @@ RULE_NAMES = (
 
 # Waiving one of these would lose a setting in silence.
 UNWAIVABLE = (
+    "benchmark-failed",
+    "benchmark-inconclusive",
+    "benchmark-outlier",
+    "benchmark-regressed",
+    "benchmark-slow",
+    "audit-overlap",
     "cable-left-out",
+    "invalid-benchmark",
+    "device-unread",
     "invalid-config",
     "invalid-intent",
+    "not-checked",
+    "push-in-progress",
     "setting-approximated",
+    "setting-drifted",
     "setting-unknown",
+    "stale-output",
     "unsupported-setting",
 )

@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from dlnet_cfg.fabric.finding import Severity
+from dlnet_cfg.lint.audited import DRIFTED, LOST_AT_REBOOT, OVERLAPPING, PUSHING
 from dlnet_cfg.lint.rule import Rule, override, policy
 from dlnet_cfg.lint.rules import RULES, TOPICS
 
@@ -74,6 +75,38 @@ INPUT_FINDINGS = (
         failing="",
         passing="",
     ),
+    Rule(
+        "device-unread",
+        Severity.ERROR,
+        what="A device did not answer or has no saved config, or a setting that we own on it could not be read. "
+        "The formats for CI list this as a finding, so that it is not taken for a pass.",
+        why="The device may hold any fault. The exit code is 3.",
+        exceptions="Devices with `managed: false`, or outside `--limit`.",
+        remedy="Mend the cause that the finding gives, and run the command again.",
+        failing="",
+        passing="",
+    ),
+    Rule(
+        "not-checked",
+        Severity.INFO,
+        what="Some rules lacked an input, such as a setting that is kept or a device that was not read. The GitHub "
+        "and GitLab formats list them in one finding.",
+        why="Those rules neither passed nor failed there.",
+        exceptions="None.",
+        remedy="The text, JSON and Markdown reports say what each rule lacks. Give it in the intent.",
+        failing="",
+        passing="",
+    ),
+    Rule(
+        "stale-output",
+        Severity.ERROR,
+        what="`compile --check` found files that are missing, changed or left over in the output folder.",
+        why="Whoever applies those files does not get what the intent says. The exit code is 1.",
+        exceptions="None.",
+        remedy="Compile again without `--check`, and commit the folder.",
+        failing="",
+        passing="",
+    ),
 )
 
 
@@ -100,4 +133,9 @@ def _topic(module: ModuleType) -> Topic:
 def topics() -> list[Topic]:
     """A topic is a module of rules, and the first sentence of its docstring is the title."""
     found = [topic for topic in map(_topic, TOPICS) if topic.rules]
-    return [*found, Topic("Findings about the input", INPUT_FINDINGS, waivable=False)]
+    return [
+        *found,
+        Topic("After a reboot", (LOST_AT_REBOOT,)),
+        Topic("Drift and audits", (DRIFTED, PUSHING, OVERLAPPING), waivable=False),
+        Topic("Findings about the input", INPUT_FINDINGS, waivable=False),
+    ]

@@ -5,10 +5,6 @@ from types import MappingProxyType
 
 OUT_OF_REACH: Mapping[str, str] = MappingProxyType(
     {
-        "applied-differs-from-configured": (
-            "It shows only on a running device. A push reads every device back, and fails if a setting did not take; "
-            "a chip that holds another value than its device reports is not seen."
-        ),
         "disruptive-qos-change": (
             "It is a property of a change, not of a fabric. A push names the changes that may drop traffic or bounce "
             "links, and refuses them without `--allow loss` or `--allow flap`."

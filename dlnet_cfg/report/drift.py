@@ -50,12 +50,14 @@ def unread(drift: Drift) -> list[str]:
     return [*rows, ""] if rows else []
 
 
-def text(drift: Drift, style: Style) -> str:
+def tally(drift: Drift) -> str:
     counts = Counter(device.status for device in drift.values())
-    tally = ", ".join(f"{counts[status]:,} {status.replace('-', ' ')}" for status in Status if counts[status])
-    return lines(
-        [*changes(drift, style), *unread(drift), style(f"{units.count(len(drift), 'device')}: {tally}", "bold")]
-    )
+    statuses = ", ".join(f"{counts[status]:,} {status.replace('-', ' ')}" for status in Status if counts[status])
+    return f"{units.count(len(drift), 'device')}: {statuses}"
+
+
+def text(drift: Drift, style: Style) -> str:
+    return lines([*changes(drift, style), *unread(drift), style(tally(drift), "bold")])
 
 
 def data(drift: Drift) -> dict[str, object]:

@@ -87,23 +87,24 @@ def _place(origin: Origin | None) -> dict[str, object]:
     return {"file": origin.file, "line": origin.line or None, "column": origin.column or None}
 
 
+def one(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "effect": finding.effect,
+        "fix": finding.fix,
+        "fingerprint": finding.fingerprint,
+        **_place(finding.origin),
+        "related": [{**_place(related.origin), "message": related.label} for related in finding.related],
+        "devices": finding.devices,
+        "ports": finding.ports,
+        "affected_pairs": finding.affected_pairs,
+    }
+
+
 def data(findings: Sequence[Finding], not_checked: Sequence[NotChecked] = ()) -> dict[str, object]:
     return {
-        "findings": [
-            {
-                "rule": finding.rule,
-                "severity": finding.severity,
-                "message": finding.message,
-                "effect": finding.effect,
-                "fix": finding.fix,
-                "fingerprint": finding.fingerprint,
-                **_place(finding.origin),
-                "related": [{**_place(related.origin), "message": related.label} for related in finding.related],
-                "devices": finding.devices,
-                "ports": finding.ports,
-                "affected_pairs": finding.affected_pairs,
-            }
-            for finding in findings
-        ],
+        "findings": list(map(one, findings)),
         "not_checked": [{"rule": each.rule, "devices": each.devices, "reason": each.reason} for each in not_checked],
     }
