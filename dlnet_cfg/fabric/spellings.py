@@ -1,6 +1,9 @@
 """Devices under the names that other systems give them."""
 
+import re
 from collections.abc import Iterable
+
+_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
 class Names:
@@ -23,6 +26,12 @@ class Names:
         candidates = (self._whole.get(whole), self._short.get(whole), *map(self._whole.get, shorter))
         found = next(filter(None, candidates), set())
         return name if name in found else next(iter(found)) if len(found) == 1 else None
+
+    def within(self, file_name: str) -> list[str]:
+        """The devices that runs of a file name's words spell, the longest first: leaf-1 in lldp_leaf-1_monday.txt."""
+        words = list(_WORD.finditer(file_name))
+        runs = (file_name[first.start() : last.end()] for at, first in enumerate(words) for last in words[at:])
+        return list(dict.fromkeys(filter(None, map(self.find, sorted(runs, key=len, reverse=True)))))
 
 
 def _shortened(name: str) -> list[str]:

@@ -18,7 +18,7 @@ def _scaled(amount: float, scales: Sequence[tuple[str, int]]) -> str:
 
 
 def size(count: float) -> str:
-    for unit, scale in (("MiB", 1 << 20), ("MB", 10**6), ("KiB", 1 << 10), ("KB", 1000)):
+    for unit, scale in (("GiB", 1 << 30), ("MiB", 1 << 20), ("MB", 10**6), ("KiB", 1 << 10), ("KB", 1000)):
         if count >= scale and count % scale == 0:
             return f"{int(count // scale)}{unit}"
     return f"{count:.15g}B"

@@ -4,6 +4,8 @@ import os
 import secrets
 from pathlib import Path
 
+from dlnet_cfg.fabric.finding import InputError
+
 
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
@@ -30,3 +32,11 @@ def write_whole(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def save(path: Path, content: str | bytes) -> None:
+    """`write_whole`, for a file that the user named. Raises InputError."""
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        raise InputError.of("invalid-output", f"cannot write {path}: {error.strerror}") from None

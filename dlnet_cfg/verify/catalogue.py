@@ -9,6 +9,7 @@ from dlnet_cfg.lint.rule import Rule
 # Each is a package with a module `rules`, which has `RULES`.
 _TITLES = {
     "cabling": "Cabling",
+    "benchmark": "Benchmarks",
 }
 
 
@@ -18,7 +19,12 @@ def measured(name: str, severity: Severity, *, what: str, why: str, exceptions: 
 
 
 def topics() -> list[Topic]:
+    """A benchmark's thresholds are options, so its rules take no waiver."""
     return [
-        Topic(f"{title}, by `verify {check}`", import_module(f"dlnet_cfg.verify.{check}.rules").RULES)
+        Topic(
+            f"{title}, by `verify {check}`",
+            import_module(f"dlnet_cfg.verify.{check}.rules").RULES,
+            check != "benchmark",
+        )
         for check, title in _TITLES.items()
     ]

@@ -22,7 +22,6 @@ from dlnet_cfg.transport.errors import DeviceError
 T = TypeVar("T")
 
 _PROMPT = re.compile(r"^\[?(?:[\w.-]+@)?([\w.-]+)(?:[: ]\S*|\([\w-]+\))?[#>$]", re.M)
-_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
 class Gathered(NamedTuple, Generic[T]):
@@ -45,13 +44,6 @@ def live(devices: Sequence[Device], access: Access, workers: int, job: Callable[
     )
 
 
-def _named_in(names: Names, file_name: str) -> str | None:
-    """The longest run of a file name's words that names a device: leaf-1 in lldp_leaf-1_dec25.txt."""
-    words = list(_WORD.finditer(file_name))
-    runs = (file_name[first.start() : last.end()] for at, first in enumerate(words) for last in words[at:])
-    return next(filter(None, map(names.find, sorted(runs, key=len, reverse=True))), None)
-
-
 def _by_prompt(names: Names, text: str, owner: str | None) -> Iterator[tuple[str | None, str]]:
     """A terminal may hold the outputs of several devices, each after its prompt."""
     start = 0
@@ -67,7 +59,7 @@ def _texts(names: Names, folder: Path, owner: str | None) -> Iterator[tuple[str 
         if entry.is_file():
             # What is not text is no command's output.
             with contextlib.suppress(InputError):
-                parts = _by_prompt(names, read_text(entry, RULE), owner or _named_in(names, entry.name))
+                parts = _by_prompt(names, read_text(entry, RULE), owner or next(iter(names.within(entry.name)), None))
                 yield from ((speaker, entry, text) for speaker, text in parts if text.strip())
         elif entry.is_dir() and not entry.is_symlink():
             yield from _texts(names, entry, owner or names.find(entry.name))

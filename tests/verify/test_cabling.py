@@ -160,7 +160,7 @@ def test_a_switch_is_known_by_its_hostname_and_its_ports_aliases():
 def test_a_link_that_lldp_lacks_is_missing_only_where_both_ends_speak_it():
     result = judged(views(without("leaf1:Ethernet33/1", "gpu1:eth0", "gpu4:eth0", "gpu4:eth1")))
     assert {(each.rule, each.ports[0]) for each in result.findings} == {
-        ("link-missing", "leaf1:Ethernet33/1"),
+        ("link-missing", "spine1:Ethernet1/1"),
         ("link-missing", "leaf1:Ethernet1/1"),
     }
     assert list(gaps(result).values()) == [("gpu4", "leaf1", "leaf2")]

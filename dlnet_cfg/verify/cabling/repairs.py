@@ -83,10 +83,9 @@ def tangles(plan: Plan, seen: Mapping[End, End]) -> Iterator[Tangle]:
         sides = _sides(plan, cables, start)
         done.update(sides)
         # A cable whose far port is unknown can be told only from its near end.
+        plugged = [end for end in sides if end in cables]
         ways = (
-            _moves(
-                plan, cables, [end for end in sides if end in cables and (sides[end] is side or not cables[end].port)]
-            )
+            _moves(plan, cables, [end for end in plugged if sides[end] is side or not cables[end].port])
             for side in (False, True)
         )
         moves = min(ways, key=lambda way: _effort(plan, way))

@@ -1,0 +1,69 @@
+"""`dlnet-cfg verify benchmark`."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from dlnet_cfg.cli import options, output
+from dlnet_cfg.cli.exits import Exit
+from dlnet_cfg.cli.verify import common
+from dlnet_cfg.fabric import units
+from dlnet_cfg.fabric.finding import InputError, Severity
+from dlnet_cfg.intent import load_fabric
+from dlnet_cfg.report import benchmark as view
+from dlnet_cfg.source.files import save
+from dlnet_cfg.verify.benchmark import baseline, files
+from dlnet_cfg.verify.benchmark.check import Terms, check
+from dlnet_cfg.verify.benchmark.standing import Standing
+from dlnet_cfg.verify.result import Verification
+from dlnet_cfg.workflows.scope import USAGE
+
+
+def _share(text: str) -> float:
+    if not re.fullmatch(r"(?:100|[0-9]{1,2}(?:\.[0-9]+)?) ?%", text):
+        raise argparse.ArgumentTypeError("write a percentage from 0% to 100%, with its sign")
+    return float(text.rstrip(" %")) / 100
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_intent(parser)
+    parser.add_argument(
+        "files", type=Path, nargs="+", metavar="FILE", help="nccl-tests, OSU or ib_write_bw output; - is standard input"
+    )
+    parser.add_argument(
+        "--min-efficiency", type=_share, default=0.8, metavar="N%", help="of what the fabric allows (default: 80%%)"
+    )
+    parser.add_argument(
+        "--tolerance", type=_share, default=0.1, metavar="N%", help="below peers or the baseline (default: 10%%)"
+    )
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="compare with these earlier runs")
+    parser.add_argument("--save-baseline", type=Path, metavar="FILE", help="record the runs, if none has an error")
+    common.add_options(parser)
+
+
+def _save_baseline(path: Path, found: Verification, standings: Sequence[Standing]) -> bool:
+    records = [each.record for each in standings if each.counts]
+    if not records or any(finding.severity is Severity.ERROR for finding in found.findings):
+        output.say(f"{path} was not written: a baseline needs sound runs across the fabric")
+        return False
+    save(path, baseline.text(records))
+    output.say(f"wrote {units.count(len(records), 'run')} to {path}")
+    return True
+
+
+def run(args: argparse.Namespace) -> Exit:
+    fabric, runs = load_fabric(args.intent), files.read(args.files)
+    target = args.save_baseline
+    if (
+        target
+        and target.exists()
+        and any(target.samefile(each) for each in (args.intent, *args.files) if each.exists())
+    ):
+        raise InputError.of(USAGE, f"{target} is an input, and would be lost", fix="Give --save-baseline another name.")
+    before = baseline.load(args.baseline) if args.baseline else None
+    found, standings = check(fabric, runs, Terms(args.min_efficiency, args.tolerance, before))
+    saved = bool(target) and _save_baseline(target, found, standings)
+    found = replace(found, details=view.data(standings), conclusive=found.conclusive or saved)
+    return common.finish(args, fabric, found, view.table(standings))
