@@ -9,6 +9,7 @@ from dlnet_cfg.lint.rule import Rule
 # Each is a package with a module `rules`, which has `RULES`.
 _TITLES = {
     "cabling": "Cabling",
+    "links": "Link health",
     "benchmark": "Benchmarks",
 }
 

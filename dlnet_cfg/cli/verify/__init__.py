@@ -7,6 +7,7 @@ from dlnet_cfg.cli.exits import Exit
 
 CHECKS = {
     "cabling": "compare LLDP and link speeds with the intent's links",
+    "links": "find marginal links, pause storms and drops, from two samples of every port's counters",
     "benchmark": "judge nccl-tests, OSU or ib_write_bw output against what the fabric should give",
 }
 

@@ -1,0 +1,1 @@
+"""Link health: two samples of every port's counters, judged as rates."""
