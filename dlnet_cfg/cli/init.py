@@ -1,6 +1,7 @@
 """`dlnet-cfg init`."""
 
 import argparse
+import contextlib
 import shlex
 import sys
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 from dlnet_cfg import platforms
 from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
-from dlnet_cfg.workflows.init import MOST_GPUS, starter, write_new
+from dlnet_cfg.fabric.finding import InputError
+from dlnet_cfg.intent import editor_schema
+from dlnet_cfg.workflows.init import MOST_GPUS, SCHEMA_FILE, starter, write_new
 
 
 def _gpus(text: str) -> int:
@@ -31,10 +34,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="a new file to write (default: standard output)")
 
 
+def _offer_schema(path: Path) -> None:
+    """The intent is whole without it, so nothing here fails the command."""
+    schema = editor_schema.text()
+    with contextlib.suppress(OSError):
+        if path.is_file() and path.read_bytes() == schema.encode():
+            return
+    try:
+        write_new(path, schema)
+    except InputError as error:
+        output.say(f"{error}. For this release's schema: dlnet-cfg schema --out {shlex.quote(str(path))}")
+    else:
+        output.say(f"Wrote {path}, for editors.")
+
+
 def run(args: argparse.Namespace) -> Exit:
     text = starter(args.gpus, args.platform, args.nic)
     if args.out:
         write_new(args.out, text)
+        _offer_schema(args.out.parent / SCHEMA_FILE)
         output.say(f"Wrote {args.out}. Next: dlnet-cfg lint {shlex.quote(str(args.out))}")
     else:
         output.put(text, sys.stdout)

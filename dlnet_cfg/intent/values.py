@@ -18,7 +18,7 @@ from dlnet_cfg.intent.ranges import RANGE, split_end
 from dlnet_cfg.intent.rule_names import RULE_NAMES, UNWAIVABLE
 from dlnet_cfg.source import quantities
 from dlnet_cfg.source.mistakes import BadValueError, suggestion
-from dlnet_cfg.source.scalars import TRUTH, OneOrMany, Scalar, choice, parse_whole, quantity, whole
+from dlnet_cfg.source.scalars import TRUTH, OneOrMany, Scalar, choice, measure, parse_whole, quantity, whole
 
 T = TypeVar("T")
 
@@ -198,17 +198,18 @@ def _not_empty(value: object) -> object:
 POSITIVE = AfterValidator(_above_zero)
 AnyOf = Annotated[OneOrMany[T] | None, BeforeValidator(_not_empty)]  # None when omitted
 
-End = Annotated[tuple[str, str], Scalar(_end, {"type": "string", "examples": ["gpu[1-4]:eth0"]})]
+End = Annotated[tuple[str, str], Scalar(_end, {"type": "string", "pattern": ".:.", "examples": ["gpu[1-4]:eth0"]})]
 NameTemplate = Annotated[str, Scalar(_name_template, {"type": "string", "examples": ["leaf{n:02}"]})]
 OuterDscp = Annotated[Any, quantity(_outer_dscp, "copy", "26", "af31")]
-Dscps = Annotated[OneOrMany[Annotated[range, quantity(_dscps, "26", "af31", "24-31")]], AfterValidator(_each_once)]
+_DSCPS = [whole(0, 63).schema, {"enum": list(_CODE_POINTS)}, {"type": "string", "pattern": r"^\w+\s*-\s*\w+$"}]
+Dscps = Annotated[OneOrMany[Annotated[range, Scalar(_dscps, {"anyOf": _DSCPS})]], AfterValidator(_each_once)]
 Priority = Annotated[int, whole(0, 7)]
-Depth = Annotated[Threshold, quantity(quantities.parse_depth, "256KiB", "2000 cells", "55%")]
+Depth = Annotated[Threshold, measure(quantities.parse_depth, "256KiB", "2000 cells", "55%")]
 Factor = Annotated[Fraction, quantity(quantities.parse_fraction, "1/256")]
 Ratio = Annotated[float, quantity(quantities.parse_ratio, "2", "2:1"), POSITIVE]
 Variable = Annotated[str, Scalar(_variable, {"type": "string"})]
 Line = Annotated[str, Scalar(_line, {"type": ["string", "number", "boolean"]})]
-Reason = Annotated[str, Scalar(_reason, {"type": "string"})]
+Reason = Annotated[str, Scalar(_reason, {"type": ["string", "number"]})]
 Day = Annotated[date, Scalar(_day, {"type": "string", "format": "date"})]
 RuleName = Annotated[str, Scalar(_rule, {"enum": list(RULE_NAMES)})]
 SwitchPlatform = Annotated[str, choice(platforms.SWITCHES)]

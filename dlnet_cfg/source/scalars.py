@@ -72,6 +72,13 @@ def quantity(parse: Callable[[str], Any], *examples: str) -> Scalar:
     return Scalar(parse, {"type": ["string", "number"], "examples": list(examples)})
 
 
+def measure(parse: Callable[[str], Any], *examples: str) -> Scalar:
+    """A quantity that needs its unit, unless it is zero."""
+    advice = {"errorMessage": f"Write it with its unit, like {' or '.join(examples)}."}
+    with_unit = {"type": "string", "pattern": r"^\s*([0-9.]+\s*[^\s0-9.,]+|[0.]+)\s*$", "examples": list(examples)}
+    return Scalar(parse, {"anyOf": [with_unit | advice, {"type": "number", "enum": [0]} | advice]})
+
+
 def choice(choices: Iterable[str], *, any_case: bool = True) -> Scalar:
     """One of some words."""
     words = {word.lower(): str(word) for word in choices}
@@ -105,9 +112,9 @@ WITHOUT_NULLS = BeforeValidator(_entries)  # annotates a mapping of free names
 Whole = Annotated[int, whole()]
 Count = Annotated[int, whole(1)]
 Flag = Annotated[bool, Scalar(parse_flag, {"enum": [True, False, "on", "off", "yes", "no"]})]
-Duration = Annotated[int, quantity(quantities.parse_duration, "200ms", "2m")]  # nanoseconds
-Size = Annotated[int, quantity(quantities.parse_size, "200KB", "2MiB")]  # bytes
-Rate = Annotated[int, quantity(quantities.parse_rate, "400G", "50Mbps")]  # bits a second
-Length = Annotated[float, quantity(quantities.parse_length, "3m")]  # metres
-Percent = Annotated[float, quantity(quantities.parse_percent, "10%")]
+Duration = Annotated[int, measure(quantities.parse_duration, "200ms", "2m")]  # nanoseconds
+Size = Annotated[int, measure(quantities.parse_size, "200KB", "2MiB")]  # bytes
+Rate = Annotated[int, measure(quantities.parse_rate, "400G", "50Mbps")]  # bits a second
+Length = Annotated[float, measure(quantities.parse_length, "3m")]  # metres
+Percent = Annotated[float, measure(quantities.parse_percent, "10%")]
 OneOrMany = Annotated[tuple[T, ...], _OneOrMany()]

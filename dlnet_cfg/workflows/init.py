@@ -13,6 +13,7 @@ from dlnet_cfg.platforms.base import Published
 from dlnet_cfg.workflows.scope import USAGE
 
 MOST_GPUS = 131_072
+SCHEMA_FILE = "dlnet-cfg.schema.json"
 
 _LENGTHS = {"leaf": "3m", "spine": "30m", "superspine": "50m"}
 # For what neither platform publishes.
@@ -39,6 +40,7 @@ def starter(gpus: int, platform: str, nic: str) -> str:
     return templates.render(
         "starter.yaml.j2",
         summary=f"{units.count(gpus, 'GPU')} in {units.count(hosts, 'host')}, {shape}",
+        schema=SCHEMA_FILE,
         gpus=gpus,
         nic=nic,
         platform=platform,

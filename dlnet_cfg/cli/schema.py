@@ -1,0 +1,37 @@
+"""`dlnet-cfg schema`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from dlnet_cfg.cli import output
+from dlnet_cfg.cli.exits import Exit
+from dlnet_cfg.fabric.finding import InputError
+from dlnet_cfg.intent import editor_schema
+from dlnet_cfg.source.files import write_whole
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, metavar="FILE", help="the file to write (default: standard output)")
+
+
+def _write(path: Path, text: str) -> None:
+    """`--out pod.yaml` is an easy slip, and must not cost the intent."""
+    held = path.read_bytes().strip() if path.is_file() else b""
+    if held and f'"title": "{editor_schema.TITLE}"'.encode() not in held:
+        raise InputError.of(
+            "invalid-output", f"{path} exists, and is not our schema", fix="Name a new file, or remove it."
+        )
+    write_whole(path, text)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    if args.out is None:
+        output.put(editor_schema.text(), sys.stdout)
+        return Exit.CLEAN
+    try:
+        _write(args.out, editor_schema.text())
+    except OSError as error:
+        raise InputError.of("invalid-output", f"cannot write {args.out}: {error.strerror}") from None
+    output.say(f"Wrote {args.out}. Start each file of the intent with: # yaml-language-server: $schema=PATH")
+    return Exit.CLEAN
