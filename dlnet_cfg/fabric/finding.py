@@ -47,7 +47,7 @@ class Finding:
     def fingerprint(self) -> str:
         """Identifies the finding across runs: lines, messages and counts are left out."""
         identity = (self.rule, self.subject, *sorted(self.ports or self.devices))
-        return hashlib.sha256("\n".join(identity).encode()).hexdigest()[:16]
+        return hashlib.sha256("\n".join(identity).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

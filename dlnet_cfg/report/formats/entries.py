@@ -10,9 +10,9 @@ from dlnet_cfg.fabric.finding import Finding, NotChecked, Severity
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.units import count
+from dlnet_cfg.report.formats.escape import one_line
 from dlnet_cfg.report.formats.places import Place, Places
 from dlnet_cfg.report.model import Report
-from dlnet_cfg.report.style import printable
 
 UNREAD = "device-unread"
 NOT_CHECKED = "not-checked"
@@ -40,9 +40,7 @@ class Entry:
 
 
 def legible(text: str) -> str:
-    """Keeps line breaks, and nothing that a terminal would obey or that XML forbids."""
-    rows = text.encode(errors="replace").decode().replace("\ufffe", "?").replace("\uffff", "?").split("\n")
-    return "\n".join(map(printable, rows))
+    return "\n".join(map(one_line, text.split("\n")))
 
 
 def clipped(text: str, most: int) -> str:

@@ -13,11 +13,12 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&#~]|^[-+=:|]|(?<=\d)[.)](?= |$)")
 # Forges find mentions, addresses, references, emoji and formulas after escapes are undone, but never in code.
 _LINKED = re.compile(r"[@$]|://|www\.|(?:mailto|xmpp):|(?:[#!%&~]|\bGH-)\d|:[\w+-]+:", re.IGNORECASE)
 _QUOTED = re.compile(r"(?<![^ (])`([^`]+)`(?=[,.;:)?]*(?: |$))")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_NO_CHARACTER = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
-def _line(value: str) -> str:
-    return _SURROGATE.sub("?", printable(value))
+def one_line(value: str) -> str:
+    """With nothing that a terminal would obey, or that UTF-8 or XML cannot hold."""
+    return _NO_CHARACTER.sub("?", printable(value))
 
 
 def _ticks(value: str, fewest: int) -> str:
@@ -26,20 +27,20 @@ def _ticks(value: str, fewest: int) -> str:
 
 def code(value: str) -> str:
     """A code span, on one line."""
-    value = _line(value).strip()
+    value = one_line(value).strip()
     ticks, pad = _ticks(value, 1), " " if "`" in value else ""
     return value and f"{ticks}{pad}{value}{pad}{ticks}"
 
 
 def text(value: str) -> str:
     """Plain text, on one line."""
-    words = _line(value).split()
+    words = one_line(value).split()
     return " ".join(code(word) if _LINKED.search(word) else _MARKUP.sub(r"\\\g<0>", word) for word in words)
 
 
 def prose(value: str) -> str:
     """As `text`, but what a message quotes in backticks is set as code."""
-    parts = _QUOTED.split(_line(value))
+    parts = _QUOTED.split(one_line(value))
     written = []
     for number, part in enumerate(parts):
         if number % 2:
@@ -51,7 +52,7 @@ def prose(value: str) -> str:
 
 def fence(value: str, language: str = "") -> str:
     """A block of code, with no line break after it."""
-    rows = [_line(row) for row in value.removesuffix("\n").split("\n")]
+    rows = [one_line(row) for row in value.removesuffix("\n").split("\n")]
     ticks = _ticks(value, 3)
     return "\n".join([ticks + language, *rows, ticks])
 
@@ -69,7 +70,7 @@ def folded(label: str, body: str) -> str:
     """A section that opens on a click. The label is plain text and the body is Markdown."""
     words = (
         f"<code>{html.escape(word)}</code>" if _LINKED.search(word) else html.escape(word)
-        for word in _line(label).split()
+        for word in one_line(label).split()
     )
     return f"<details>\n<summary>{' '.join(words)}</summary>\n\n{body}\n\n</details>"
 

@@ -3,8 +3,9 @@
 from dlnet_cfg.fabric.finding import Severity
 from dlnet_cfg.report.formats import markdown
 from dlnet_cfg.report.formats.entries import Entries, Entry, by_rule, clipped, legible
+from dlnet_cfg.report.formats.escape import one_line
 from dlnet_cfg.report.model import Report
-from dlnet_cfg.report.style import lines, printable
+from dlnet_cfg.report.style import lines
 
 # The runner keeps ten annotations of each level from a step and 4,096 characters of each, and drops a larger summary.
 _MOST = 10
@@ -41,7 +42,7 @@ def render(report: Report) -> str:
         if rest := group[len(shown) :]:
             rows.append(_command(level, f"{len(rest):,} more, in the summary: {by_rule(rest)}", title=report.title))
     # The runner obeys its older syntax, ##[command], anywhere in a line.
-    return lines([*rows, printable(f"dlnet-cfg {report.title}: {report.summary}").replace("##[", "## [")])
+    return lines([*rows, one_line(f"dlnet-cfg {report.title}: {report.summary}").replace("##[", "## [")])
 
 
 def step_summary(report: Report, taken: int) -> str:

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from dlnet_cfg.fabric.finding import Severity
 from dlnet_cfg.lint import Rule
-from dlnet_cfg.lint.catalogue import topics
 from dlnet_cfg.report.formats.entries import Entries, Entry, gap, legible
 from dlnet_cfg.report.formats.places import Place
 from dlnet_cfg.report.model import Report
+from dlnet_cfg.report.rules import topics
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
