@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.lldp import Neighbour
 from dlnet_cfg.platforms.reader import Reader
 from dlnet_cfg.transport.login import Login
 
@@ -26,18 +24,6 @@ class Driver(Reader):
     alone, so a new connection, or a new process, can finish what another began. Names are `DLNET-`, then letters,
     digits and `-`.
     """
-
-    def neighbours(self) -> Sequence[Neighbour]:
-        """What LLDP shows on any port."""
-        return ()
-
-    def probe(self) -> Capture:
-        """The outputs that `Platform.health` reads, by command, without those that the device refuses."""
-        return {}
-
-    def nics(self) -> Mapping[str, str]:
-        """A host's RDMA ports, of any family and linked or not, each with its PCI vendor and device."""
-        return {}
 
     @abstractmethod
     def status(self) -> Status: ...

@@ -117,8 +117,9 @@ def _told(plan: Plan, views: Mapping[str, View]) -> Iterator[tuple[End, End]]:
         heard: dict[End, list[End]] = defaultdict(list)
         for neighbour in view.neighbours:
             near = End(name, speller.port(name, neighbour.port))
-            is_down = near.port in view.ports and view.ports[near.port].up is False  # its entry has yet to run out
-            if near.port and not is_down and (far := speller.far(near, neighbour)):
+            state = view.ports.get(near.port or "")
+            is_stale = state is not None and state.up is False  # the link is down, and its entry has yet to run out
+            if near.port and not is_stale and (far := speller.far(near, neighbour)):
                 heard[near].append(far)
         for near, fars in heard.items():
             # Guests and a NIC's firmware may speak on the port beside its host.
