@@ -2,17 +2,19 @@
 
 import argparse
 import math
+import shlex
 from pathlib import Path
 
 from dlnet_cfg.cli import operator, options, output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.cli.operator import Terminal
-from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.units import SECOND
+from dlnet_cfg.report.style import lines
 from dlnet_cfg.rollout.context import DEFAULT_SOAK
 from dlnet_cfg.rollout.outcome import Ending
-from dlnet_cfg.rollout.plan import load_plan, save_plan
+from dlnet_cfg.rollout.plan import load_plan, plan_text
 from dlnet_cfg.rollout.store import Store
+from dlnet_cfg.source.files import save
 from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.workflows.push import Push, Terms
 
@@ -61,16 +63,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_options(parser)
 
 
+def _course(args: argparse.Namespace) -> str:
+    """The options that push a saved plan as it was rehearsed. A plan holds the change, and none of these."""
+    times = {f"--{name}": f"{value:g}s" for name in ("soak", "timer") if (value := getattr(args, name)) is not None}
+    given = {"--plan": str(args.save_plan), "--allow": ",".join(args.allow), **times, "--check": args.check}
+    return shlex.join([*(word for pair in given.items() if pair[1] for word in pair), *["--yes"] * args.yes])
+
+
 def _rehearse(args: argparse.Namespace, push: Push, terms: Terms, terminal: Terminal) -> Exit:
-    plan = push.rehearse(terms)
-    said = "dry run; nothing was sent"
+    plan, obstacles = push.rehearse(Store(args.state), terms)
+    said = [f"a push would be refused: {obstacle}. {obstacle.fix}" for obstacle in obstacles]
     if args.save_plan:
-        try:
-            save_plan(plan, args.save_plan)
-        except OSError as error:
-            raise InputError.of("invalid-output", f"cannot write {args.save_plan}: {error.strerror}") from None
-        said = f"nothing was sent; push it with --plan {args.save_plan}"
-    return terminal.conclude(lambda style: f"{style(said)}\n", {"result": "planned"}, Exit.CLEAN)
+        save(args.save_plan, plan_text(plan), 0o600)
+        said.append(f"nothing was sent; push it with {_course(args)}")
+    else:
+        said.append("dry run; nothing was sent")
+    data: dict[str, object] = {"result": "planned", "obstacles": list(map(str, obstacles))}
+    return terminal.conclude(lambda style: lines(list(map(style, said))), data, Exit.CLEAN)
 
 
 def _push(args: argparse.Namespace, terminal: Terminal) -> Exit:

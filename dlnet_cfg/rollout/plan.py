@@ -17,7 +17,6 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Disruption
 from dlnet_cfg.rollout.inventory import DeviceRecord
-from dlnet_cfg.source.files import write_whole
 from dlnet_cfg.source.text import read_text
 
 VERSION = 1
@@ -156,10 +155,9 @@ def _checksum(body: object) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
-def save_plan(plan: Plan, path: Path) -> None:
-    """Raises OSError."""
+def plan_text(plan: Plan) -> str:
     body = plan.model_dump(mode="json")
-    write_whole(path, json.dumps({**body, "checksum": _checksum(body)}, indent=1) + "\n", 0o600)
+    return json.dumps({**body, "checksum": _checksum(body)}, indent=1) + "\n"
 
 
 def load_plan(path: Path) -> Plan:

@@ -17,7 +17,7 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.rollout.journal import History, Journal, read_history
 from dlnet_cfg.rollout.outcome import Ending, PushRefusedError
-from dlnet_cfg.rollout.plan import Consent, Plan, load_plan, save_plan
+from dlnet_cfg.rollout.plan import Consent, Plan, load_plan, plan_text
 from dlnet_cfg.source.files import sync_folder, write_whole
 from dlnet_cfg.transport.access import Access
 
@@ -79,7 +79,7 @@ class Run:
 
     def keep(self, plan: Plan) -> None:
         with _writing(self.folder):
-            save_plan(plan, self.folder / _PLAN)
+            write_whole(self.folder / _PLAN, plan_text(plan), 0o600)
 
     def journal(self) -> Journal:
         return Journal(self.folder / _JOURNAL)

@@ -63,7 +63,8 @@ def refuse_if_moved(plan: Plan, found: Survey) -> None:
         raise PushRefusedError("a device has moved since the plan was made", moved, PLAN_AGAIN)
 
 
-def refuse_without_consent(plan: Plan, given: Iterable[Consent]) -> None:
+def lack_of_consent(plan: Plan, given: Iterable[Consent]) -> PushRefusedError | None:
     if missing := [consent for consent in plan.consents if consent not in set(given)]:
         fix = f"Read the risks in the plan. To accept them, give --allow {','.join(plan.consents)}."
-        raise PushRefusedError(f"the plan needs consent to {', '.join(missing)}", fix=fix)
+        return PushRefusedError(f"the plan needs consent to {', '.join(missing)}", fix=fix)
+    return None

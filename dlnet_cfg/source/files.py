@@ -34,9 +34,9 @@ def write_whole(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     sync_folder(path.parent)
 
 
-def save(path: Path, content: str | bytes) -> None:
+def save(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """`write_whole`, for a file that the user named. Raises InputError."""
     try:
-        write_whole(path, content)
+        write_whole(path, content, mode)
     except OSError as error:
         raise InputError.of("invalid-output", f"cannot write {path}: {error.strerror}") from None

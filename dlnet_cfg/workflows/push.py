@@ -116,11 +116,13 @@ class Push:
         self._operator.review(proposal)
         return proposal
 
-    def rehearse(self, terms: Terms) -> Plan:
-        """Reads and plans, and sends nothing."""
+    def rehearse(self, store: Store, terms: Terms) -> tuple[Plan, list[PushRefusedError]]:
+        """Reads and plans, and sends nothing. With the plan comes what would stop a push on the same terms."""
         self._soak(terms)
         with self._fleet(self._devices) as fleet:
-            return self._propose(fleet, terms).plan
+            plan = self._propose(fleet, terms).plan
+        obstacles = self._unfinished(store), survey.lack_of_consent(plan, terms.consents)
+        return plan, [obstacle for obstacle in obstacles if obstacle]
 
     def _header(self, terms: Terms) -> Header:
         return Header(
@@ -141,17 +143,22 @@ class Push:
     def _earlier(self, store: Store) -> list[Run]:
         return [run for run in store.runs() if run.shares(self._endpoints.values())]
 
+    def _unfinished(self, store: Store) -> PushRefusedError | None:
+        last = next((run.name for run in reversed(self._earlier(store)) if run.is_resumable), None)
+        fix = f"Finish it with `push --resume`, or undo it with `rollback {last}`."
+        return PushRefusedError(f"run {last} did not finish", fix=fix) if last else None
+
     def start(self, store: Store, terms: Terms) -> Outcome | None:
         """None if there was nothing to do."""
         with store.begin(self._header(terms)) as run, self._fleet(self._devices) as fleet:
-            if unfinished := [earlier.name for earlier in self._earlier(store) if earlier.is_resumable]:
-                fix = f"Finish it with `push --resume`, or undo it with `rollback {unfinished[-1]}`."
-                raise PushRefusedError(f"run {unfinished[-1]} did not finish", fix=fix)
+            if refusal := self._unfinished(store):
+                raise refusal
             proposal = self._propose(fleet, terms)
             plan = proposal.plan
             if not plan.changed:
                 return None
-            survey.refuse_without_consent(plan, terms.consents)
+            if refusal := survey.lack_of_consent(plan, terms.consents):
+                raise refusal
             self._operator.agree(f"Push this to {len(plan.changed)} of the devices of {plan.fabric}?")
             with self._operator.watching() as stop:
                 run.keep(plan)
@@ -181,7 +188,7 @@ class Push:
             limit=header.limit,
             consents={*header.consents, *terms.consents},
             soak=header.soak if terms.soak is None else terms.soak,
-            timer=terms.timer or header.timer,
+            timer=header.timer if terms.timer is None else terms.timer,
         )
         return self._take_up(store, last, terms) if last.has_plan else self.start(store, terms)
 

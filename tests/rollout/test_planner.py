@@ -7,7 +7,7 @@ from dlnet_cfg.drift.observe import Observation
 from dlnet_cfg.fabric.meaning import settle
 from dlnet_cfg.intent import load, resolve
 from dlnet_cfg.platforms.driver import Status
-from dlnet_cfg.rollout.plan import load_plan, save_plan
+from dlnet_cfg.rollout.plan import load_plan, plan_text
 from dlnet_cfg.rollout.planner import make_plan
 from dlnet_cfg.rollout.survey import Survey
 from dlnet_cfg.workflows.scope import Live, managed, observe
@@ -140,5 +140,5 @@ def test_what_needs_a_reboot_is_listed_and_not_pushed(plan):
 
 def test_a_plan_survives_its_file(plan, tmp_path):
     made = plan(roce("dscp: 24"))
-    save_plan(made, tmp_path / "plan.json")
+    (tmp_path / "plan.json").write_text(plan_text(made))
     assert load_plan(tmp_path / "plan.json").model_dump() == made.model_dump()

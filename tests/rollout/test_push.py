@@ -58,7 +58,9 @@ def test_a_fabric_is_pushed_drifts_and_is_rolled_back(tmp_path):
 def test_refusals_send_nothing(site):
     writes = site.writes()
 
-    assert site.push("--dry-run", allow="").json["plan"]["needs"] == ["flap", "shared"]
+    rehearsed = site.push("--dry-run", allow="shared")
+    assert (rehearsed.code, rehearsed.json["plan"]["needs"]) == (0, ["flap", "shared"])
+    assert rehearsed.json["obstacles"] == ["the plan needs consent to flap"]
     refused = site.push(allow="loss,shared")
     assert (refused.code, refused.json["cause"]) == (1, "the plan needs consent to flap")
     unasked = cli(*(argument for argument in site.push_arguments() if argument != "--yes"))
