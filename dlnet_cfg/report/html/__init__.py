@@ -56,7 +56,9 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(counted=units.count, summary=summary, excerpt=wording.excerpt, chart=chart)
+    environment.filters.update(
+        counted=units.count, summary=summary, excerpt=wording.excerpt, quoted=wording.quoted, chart=chart
+    )
     return environment
 
 
@@ -70,7 +72,7 @@ def page(report: Report, fabric: Fabric | None) -> str:
         report=report,
         has_fabric=bool(fabric.devices),
         census=wording.census(fabric),
-        unreachable=wording.unreachable(report),
+        failures=wording.failures(report, fabric),
         gaps=wording.gaps(report),
         passed=wording.passed(report),
         ramps=drawn,

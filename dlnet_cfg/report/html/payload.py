@@ -128,9 +128,9 @@ def payload(report: Report, fabric: Fabric, ramps: Sequence[Ramp]) -> dict[str, 
         "networks": [_scope(network, numbering) for network in pods.networks(numbering.devices)],
         "findings": [_finding(finding, numbering) for finding in report.findings],
         "ramps": [numbering.port_runs(ramp.ports) for ramp in ramps],
-        "unreachable": [
-            {"reason": printable(reason), "devices": numbering.device_runs(names)}
-            for reason, names in wording.unreachable(report).items()
+        "failures": [
+            {"state": state, "reason": printable(reason), "devices": numbering.device_runs(names)}
+            for state, reason, names in wording.failures(report, fabric)
         ],
         "unread": numbering.device_runs(left_out if report.devices else ()),
         "gaps": [

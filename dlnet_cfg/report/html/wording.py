@@ -1,9 +1,10 @@
 """A report's facts, grouped as the page words them."""
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from dlnet_cfg.fabric import units
+from dlnet_cfg.fabric import keys, units
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.report.model import Report
@@ -15,6 +16,12 @@ class Excerpt(NamedTuple):
     before: str
     blamed: str
     after: str
+
+
+class Failure(NamedTuple):
+    state: str  # unreachable, or incomplete where some settings were read
+    reason: str
+    devices: list[str]
 
 
 class Gap(NamedTuple):
@@ -35,6 +42,11 @@ def excerpt(origin: Origin) -> Excerpt:
     )
 
 
+def quoted(text: str) -> list[str]:
+    """Prose and what it quotes in backticks, by turns."""
+    return re.split("`([^`]+)`", text)
+
+
 def census(fabric: Fabric) -> str:
     hosts = Counter(device.is_host for device in fabric.devices.values())
     cabled = sum(port.peer is not None for port in fabric.ports)
@@ -44,23 +56,28 @@ def census(fabric: Fabric) -> str:
         (cabled // 2, "link", ""),
         (len(fabric.ports) - cabled, "port with no known peer", "ports with no known peer"),
     )
-    return " · ".join(units.count(*each) for each in counts if each[0])
+    return " · ".join(units.count(*each) for each in counts if each[0]) + ("" if cabled else " · no link is known")
 
 
-def unreachable(report: Report) -> dict[str, list[str]]:
+def _was_reached(fabric: Fabric, name: str) -> bool:
+    held = fabric.settings_of(fabric.devices[name]).values() if name in fabric.devices else ()
+    return any(keys.INTENDED not in settings and settings.owned() for settings in held)
+
+
+def failures(report: Report, fabric: Fabric) -> list[Failure]:
     """The devices that could not be read, by the reason."""
     names = defaultdict(list)
     for name, reason in report.devices.items():
         if reason is not None:
-            names[reason].append(name)
-    return names
+            names["incomplete" if _was_reached(fabric, name) else "unreachable", reason].append(name)
+    return [Failure(state, reason, devices) for (state, reason), devices in names.items()]
 
 
 def gaps(report: Report) -> list[Gap]:
     rules = defaultdict(list)
     for entry in report.not_checked:
         rules[entry.reason, entry.devices].append(entry.rule)
-    return [Gap(reason, devices, names) for (reason, devices), names in rules.items()]
+    return [Gap(reason, devices, names) for (reason, devices), names in sorted(rules.items())]
 
 
 def passed(report: Report) -> list[str]:

@@ -1,7 +1,7 @@
 // A view as SVG. `scene` has the marks, what is selected, and what to do on a click.
 
-const STATES = { unreachable: "unreachable", unread: "not read", unmanaged: "not managed" };
-const MOST_EDGE_BADGES = 24;
+const STATES = { unreachable: "unreachable", incomplete: "read in part", unread: "not read", unmanaged: "not managed" };
+const MOST_EDGE_BADGES = 6;
 
 function pressable(key, label, action, tabindex = 0) {
   const keydown = (event) => {
@@ -26,10 +26,10 @@ function condition(members, marks) {
 function badgesOf(node, mark) {
   const narrow = node.width < 40;
   const size = Math.min(14, node.width + 1);
-  const unreachable = node.members.some((device) => device.state === "unreachable");
+  const unknown = unknownAmong(node.members);
   return [
     mark && badge(mark, narrow ? middle(node) : node.x + node.width - 3, node.y - (narrow ? 2 : 0), size),
-    unreachable && badge("unreachable", narrow ? middle(node) : node.x + 3, node.y + (narrow ? node.height + 2 : 0), size),
+    unknown && badge(unknown, narrow ? middle(node) : node.x + 3, node.y + (narrow ? node.height + 2 : 0), size),
   ];
 }
 
@@ -39,11 +39,12 @@ function squaresOf(node, scene) {
   const left = node.x + (node.width - columns * pitch + pitch - side) / 2;
   const lookOf = (device) => {
     if (scene.pickedDevices.has(device)) return "picked";
-    return device.state === "unreachable" ? device.state : MARKS[scene.marks.devices[device.id]] || device.state;
+    return UNKNOWN.includes(device.state) ? device.state : MARKS[scene.marks.devices[device.id]] || device.state;
   };
   const square = (at) => `M${left + (at % columns) * pitch} ${node.y + TITLE + Math.floor(at / columns) * pitch}h${side}v${side}h${-side}z`;
   const looks = grouped(node.members.keys(), (at) => lookOf(node.members[at]));
-  return [...looks].map(([look, places]) => svg("path", { class: `cells ${look}`, d: places.map(square).join("") }));
+  // The rarest go on top.
+  return [...looks].sort((a, b) => b[1].length - a[1].length).map(([look, places]) => svg("path", { class: classes("cells", look, pitch < 5 && places.length < 20 && "enlarged"), d: places.map(square).join("") }));
 }
 
 const bodyOf = ({ x, y, width, height }) => svg("rect", { class: "body", x, y, width, height, rx: Math.min(5, width / 4) });
@@ -94,8 +95,8 @@ function drawColumn({ part, x, width }, view, scene) {
     { class: "column", ...pressable(`part-${part.name}`, `Open ${label}`, () => scene.open(part)) },
     svg("title", {}, label),
     svg("rect", { class: "body", x, y: view.columnsTop, width, height: view.height - view.columnsTop - 2, rx: 8 }),
-    svg("text", { x: x + width / 2, y: view.height - 26 }, shortened(`${part.name} \u203a`, width)),
-    svg("text", { class: "caption", x: x + width / 2, y: view.height - 12 }, shortened(`from ${first.name}`, width)),
+    svg("text", { x: x + width / 2, y: view.height - 26 }, `${part.name} \u203a`),
+    svg("text", { class: "caption", x: x + width / 2, y: view.height - 12 }, `from ${shortened(first.name, width - 28)}`),
   );
 }
 
@@ -129,24 +130,25 @@ function drawEdge(edge, scene) {
   );
 }
 
-// Each badge takes the first place on its edge that no other has.
+// Each badge takes the first place on its edge that no other has. Many would hide the lines, and say no more.
 function edgeBadges(edges) {
-  const marked = edges.filter((edge) => edge.mark).reverse();
+  const marked = [...grouped(edges.filter((edge) => edge.mark), (edge) => edge.mark).values()];
   const taken = [];
   const isFree = ([x, y]) => taken.every(([otherX, otherY]) => Math.hypot(x - otherX, y - otherY) > 15);
-  return (marked.length > MOST_EDGE_BADGES ? [] : marked).map((edge) => {
+  return marked.filter((alike) => alike.length <= MOST_EDGE_BADGES).flat().sort((a, b) => b.mark - a.mark).map((edge) => {
     const place = [0.5, 0.27, 0.73].map(routeOf(edge).at).find(isFree);
     if (place) taken.push(place);
     return place && badge(MARKS[edge.mark], ...place);
   });
 }
 
-function drawRow({ tier, y, count }) {
-  const name = TIERS[tier][1];
+function drawRow({ tier, y, height, count }, view) {
+  const name = TIERS[tier][1].replace(/^./, (first) => first.toUpperCase());
+  if (view.narrow) return svg("text", { class: "caption", transform: `translate(9 ${y + height / 2}) rotate(-90)` }, name);
   return svg(
     "g",
     { class: "tier" },
-    svg("text", { x: 0, y: y + 12 }, name[0].toUpperCase() + name.slice(1)),
+    svg("text", { x: 0, y: y + 12 }, name),
     svg("text", { class: "caption", x: 0, y: y + 26 }, numeral(count)),
   );
 }
@@ -160,7 +162,7 @@ function draw(view, scene) {
   const picture = svg(
     "svg",
     { class: look, width: view.width, height: view.height, role: "group", "aria-label": "The fabric, by tier" },
-    view.rows.map(drawRow),
+    view.rows.map((row) => drawRow(row, view)),
     view.columns.filter((column) => column.folded).map((column) => drawColumn(column, view, scene)),
     view.nodes.filter((node) => !node.device && !node.pitch).map(drawOpenBox),
     edges.map((edge) => drawEdge(edge, scene)),

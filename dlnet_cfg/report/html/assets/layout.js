@@ -1,9 +1,9 @@
 // Where things go. A view is one scope: the switches above it span the width, and each of its parts has a column.
 // A device is a named chip where there is room, and otherwise a square in a folded box.
 
-const GUTTER = 88;
-const NARROWEST_COLUMN = 84;
-const TIER_GAP = 62;
+const NARROW = 520; // below this, the tiers' names stand on end
+const TIER_GAPS = [100, 100, 100, 54]; // by the fabric's highest tier
+const CHIP_GAP = 10;
 const TITLE = 20;
 const PAD = 6;
 const MOST_OPEN_ROWS = { above: 2, own: 9 };
@@ -16,7 +16,7 @@ function chipSize(members, captionOf) {
   const longest = (texts) => textWidth(texts.reduce((a, b) => (b.length > a.length ? b : a)));
   const caption = longest(members.map(captionOf));
   const text = Math.max(longest(members.map((device) => device.name)), caption);
-  return { width: Math.min(Math.ceil(text) + 18, 190), height: caption ? 38 : 26 };
+  return { width: Math.min(Math.ceil(text) + 12, 190), height: caption ? 38 : 26 };
 }
 
 const chipAt = (device, x, y, size, caption, box) => ({ device, members: [device], x, y, ...size, caption, box });
@@ -26,23 +26,23 @@ function chipRow(members, x, width) {
   const size = chipSize(members, captionOf);
   const slot = Math.min(width / members.length, size.width + 150);
   if (slot < size.width + 4) return null;
-  size.width = Math.min(slot - 4, Math.max(size.width, 76));
+  size.width = Math.min(slot - 4, Math.max(size.width + 8, 76));
   const left = x + (width - slot * members.length + slot - size.width) / 2;
   return members.map((device, at) => chipAt(device, left + at * slot, 0, size, captionOf(device)));
 }
 
 function chipGrid(box, mostRows) {
   const size = chipSize(box.members, railOf);
-  const room = box.width - PAD;
-  const most = Math.max(1, Math.floor(room / (size.width + PAD)));
+  const room = box.width - CHIP_GAP;
+  const most = Math.max(1, Math.floor(room / (size.width + CHIP_GAP)));
   const rows = Math.ceil(box.members.length / most);
   if (rows > mostRows) return null;
   const columns = Math.ceil(box.members.length / rows);
-  size.width = room / columns - PAD;
-  const open = { ...box, height: TITLE + 4 + rows * (size.height + PAD) };
+  size.width = room / columns - CHIP_GAP;
+  const open = { ...box, height: TITLE + 2 + rows * (size.height + PAD) };
   const chips = box.members.map((device, at) => {
-    const [x, y] = [(at % columns) * (size.width + PAD), Math.floor(at / columns) * (size.height + PAD)];
-    return chipAt(device, box.x + PAD + x, TITLE + 4 + y, size, railOf(device), open);
+    const [x, y] = [(at % columns) * (size.width + CHIP_GAP), Math.floor(at / columns) * (size.height + PAD)];
+    return chipAt(device, box.x + CHIP_GAP + x, TITLE + 2 + y, size, railOf(device), open);
   });
   return [open, ...chips];
 }
@@ -68,7 +68,7 @@ function boxesOf(members, x, width, mayUseRails) {
   }
   const byPlane = grouped(members, (device) => device.plane);
   if (byPlane.size > 1 && width / byPlane.size >= 56) {
-    return spread(byPlane, PAD, (own) => ({ title: planeOf(own[0]) || tally(own) }));
+    return spread(byPlane, PAD, (own) => ({ title: planeOf(own[0]) || tally(own), ofPlane: true }));
   }
   return [{ members, x, y: 0, width, title: textWidth(tally(members)) + 8 < width ? tally(members) : numeral(members.length) }];
 }
@@ -81,10 +81,10 @@ function columnCell(members, column) {
   return boxesOf(members, x, width, true).map((box) => foldedBox({ ...box, column }));
 }
 
-function band(members, width, mostRows) {
-  const chips = chipRow(members, GUTTER, width);
+function band(members, x, width, mostRows) {
+  const chips = chipRow(members, x, width);
   if (chips) return chips;
-  const boxes = boxesOf(members, GUTTER, width, false);
+  const boxes = boxesOf(members, x, width, false);
   const grids = boxes.map((box) => chipGrid(box, mostRows));
   return grids.every(Boolean) ? grids.flat() : boxes.map(foldedBox);
 }
@@ -95,17 +95,20 @@ const inTier = (members, tier) =>
 // `path` leads from a network to the scope in view, and `unfolded` holds the tiers that the reader has opened.
 function layOut(path, room, unfolded) {
   const { parts } = path.at(-1);
-  const width = Math.max(room, GUTTER + parts.length * NARROWEST_COLUMN);
-  const inner = width - GUTTER - 10;
+  const gutter = room < NARROW ? 20 : 88;
+  const narrowest = Math.max(72, ...parts.map((part) => textWidth(part.name) + 20));
+  const width = Math.max(room, gutter + parts.length * narrowest + 10);
+  const inner = width - gutter - 10;
   const pitch = (inner + PAD) / parts.length;
-  const columns = parts.map((part, at) => ({ part, x: GUTTER + at * pitch, width: pitch - PAD, folded: false }));
-  const view = { width, columns, rows: [], nodes: [] };
-  let y = 16;
+  const columns = parts.map((part, at) => ({ part, x: gutter + at * pitch, width: pitch - PAD, folded: false }));
+  const view = { width, narrow: room < NARROW, columns, rows: [], nodes: [] };
+  const gap = TIER_GAPS[path[0].all.reduce((top, device) => Math.max(top, device.tier), 0)];
+  let y = 26;
   for (let tier = TIERS.length - 1; tier >= 0; tier--) {
     const spanning = inTier(path.flatMap((scope) => scope.own), tier);
     const mostRows = unfolded.has(tier) ? Infinity : MOST_OPEN_ROWS[tier > LEAF && path.length + parts.length > 1 ? "above" : "own"];
     const cells = columns.map((column) => [inTier(column.part.all, tier), column]).filter(([own]) => own.length);
-    const nodes = spanning.length ? band(spanning, inner, mostRows) : cells.flatMap((cell) => columnCell(...cell));
+    const nodes = spanning.length ? band(spanning, gutter, inner, mostRows) : cells.flatMap((cell) => columnCell(...cell));
     if (!nodes.length) continue;
     if (cells.length) view.columnsTop ??= y - 12;
     const height = nodes.reduce((most, node) => Math.max(most, node.y + node.height), 0);
@@ -113,10 +116,10 @@ function layOut(path, room, unfolded) {
       node.y += y;
       view.nodes.push(node);
     }
-    view.rows.push({ tier, y, count: cells.reduce((sum, [own]) => sum + own.length, spanning.length) });
-    y += height + TIER_GAP;
+    view.rows.push({ tier, y, height, count: cells.reduce((sum, [own]) => sum + own.length, spanning.length) });
+    y += height + gap;
   }
-  view.height = y - TIER_GAP + (columns.some((column) => column.folded) ? 50 : 24);
+  view.height = y - gap + (columns.some((column) => column.folded) ? 50 : 24);
   return view;
 }
 

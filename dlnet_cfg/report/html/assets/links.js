@@ -52,25 +52,32 @@ function bundled(edges) {
 
 const middle = (node) => node.x + node.width / 2;
 
-// A line meets a chip at its middle, and a box as near as it can to the other end.
+// A line meets a chip or a plane at its middle, and any other box as near as it can to the other end.
 function meeting(node, other) {
-  if (node.device || node.width <= other.width) return middle(node);
-  return Math.min(Math.max(middle(other), node.x + PAD), node.x + node.width - PAD);
+  if (node.device || node.ofPlane || node.width <= other.width || node.y === other.y) return middle(node);
+  return Math.min(Math.max(middle(other), node.x + 4), node.x + node.width - 4);
+}
+
+// The points from a node out to the top or the bottom of its row. From inside a grid they run between the chips,
+// since a line behind another chip would seem to end there.
+function wayOut(node, other, downwards) {
+  const rim = ({ y, height }) => (downwards ? y + height : y);
+  if (!node.box || Math.abs(rim(node.box) - rim(node)) <= TITLE + PAD) return [[meeting(node, other), rim(node)]];
+  const side = middle(other) < middle(node) ? -1 : 1;
+  const [x, y] = [middle(node) + (side * node.width) / 2, node.y + node.height / 2];
+  return [[x, y], [x + (side * CHIP_GAP) / 2, y], [x + (side * CHIP_GAP) / 2, rim(node.box)]];
 }
 
 // An edge's path, and the point a share of the way along it.
 function routeOf({ a, b }) {
-  if (a.members[0].tier === b.members[0].tier) {
-    const [x1, x2] = [middle(a), middle(b)];
-    const rise = Math.min(26, 14 + Math.abs(x2 - x1) / 20);
-    const top = Math.min(a.y, b.y) - rise;
-    return { d: `M${x1} ${a.y}C${x1} ${top} ${x2} ${top} ${x2} ${b.y}`, at: () => [(x1 + x2) / 2, top + rise / 4] };
+  const level = a.members[0].tier === b.members[0].tier;
+  const [from, to] = [wayOut(a, b, !level), wayOut(b, a, false).reverse()];
+  const [[x1, y1], [x2, y2]] = [from.at(-1), to[0]];
+  if (level) {
+    const top = Math.min(y1, y2) - Math.min(24, 14 + Math.abs(x2 - x1) / 20);
+    const d = `M${from.join("L")}C${x1} ${top} ${x2} ${top} ${to.join("L")}`;
+    return { d, at: () => [(x1 + x2) / 2, (y1 + y2 + 6 * top) / 8] };
   }
-  const [x1, y1, x2, y2] = [meeting(a, b), a.y + a.height, meeting(b, a), b.y];
-  const [top, bottom] = [(a.box ?? a).y + (a.box ?? a).height, (b.box ?? b).y];
-  const at = (share) => {
-    const y = top + share * Math.min(bottom - top, TIER_GAP);
-    return [x1 + ((x2 - x1) * (y - y1)) / (y2 - y1), y];
-  };
-  return { d: `M${x1} ${y1}L${x2} ${y2}`, at };
+  const at = (share) => [x1 + share * (x2 - x1), y1 + share * (y2 - y1)];
+  return { d: `M${[...from, ...to].join("L")}`, at };
 }

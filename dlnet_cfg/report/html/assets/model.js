@@ -6,6 +6,7 @@ const TIERS = [["host", "hosts"], ["leaf", "leaves"], ["spine", "spines"], ["sup
 const LEAF = 1;
 // An info marks nothing until it is selected: many are about every port.
 const MARKS = ["", "warning", "error"];
+const UNKNOWN = ["unreachable", "incomplete"];
 
 function unpacked(runs) {
   const numbers = [];
@@ -30,8 +31,8 @@ const devices = payload.names.map((name, id) => {
 const devicesIn = (runs) => unpacked(runs).map((id) => devices[id]);
 
 for (const device of devicesIn(payload.unread)) device.state = "unread";
-for (const { reason, devices: runs } of payload.unreachable) {
-  for (const device of devicesIn(runs)) Object.assign(device, { state: "unreachable", reason });
+for (const { state, reason, devices: runs } of payload.failures) {
+  for (const device of devicesIn(runs)) Object.assign(device, { state, reason });
 }
 
 const owners = new Int32Array(portCount);
@@ -91,6 +92,8 @@ function marksOf(shown, network) {
 }
 
 const worstOf = (members, marks) => members.reduce((worst, device) => Math.max(worst, marks.devices[device.id]), 0);
+
+const unknownAmong = (members) => UNKNOWN.find((state) => members.some((device) => device.state === state));
 
 // The page folds names into ranges, so they are searched here as well as in its text.
 function mentions(finding, word) {

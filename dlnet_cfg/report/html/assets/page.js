@@ -65,6 +65,7 @@ function toggled(finding) {
   if (state.finding && canvas && !state.place) reveal(finding.devices, finding.ports);
   show();
   state.finding?.element.querySelector(".ports").replaceChildren(...placesOf(finding, scene));
+  state.finding?.element.firstElementChild.scrollIntoView({ block: "nearest" });
 }
 
 function filter() {
@@ -98,15 +99,17 @@ function showList() {
 function showNavigation() {
   const tab = (network) => {
     const mark = MARKS[worstOf(network.all, marksOf(state.matching, network))];
+    const unknown = unknownAmong(network.all);
     const attributes = { "aria-pressed": network === state.path[0], "data-key": `network-${network.name}` };
-    return button(() => go([network]), attributes, mark && icon(mark), network.name);
+    return button(() => go([network]), attributes, mark && icon(mark), unknown && icon(unknown), network.name);
   };
   byId("networks").replaceChildren(...(networks.length > 1 ? networks.map(tab) : []));
   const step = (scope, at) => {
     const current = at === state.path.length - 1 ? { "aria-current": "location" } : {};
-    return button(() => go(state.path.slice(0, at + 1)), current, at ? scope.name : "Whole fabric");
+    return button(() => go(state.path.slice(0, at + 1)), current, at ? scope.name : networks.length > 1 ? `Network: ${scope.name}` : "Whole fabric");
   };
-  byId("trail").replaceChildren(...(state.path.length > 1 ? state.path.map(step) : []));
+  const fold = state.unfolded.size ? [button(() => go(state.path), { class: "plain" }, "Fold")] : [];
+  byId("trail").replaceChildren(...state.path.map(step), ...fold);
 }
 
 function showFabric() {
@@ -164,5 +167,6 @@ function listen() {
 }
 
 byId("filters").hidden = !findings.length;
-show();
+filter();
 listen();
+for (const finding of findings) toggled(finding);

@@ -46,6 +46,7 @@ function notesOn(device) {
   const note = (name, head, text) => html("div", { class: "verdict" }, icon(name), html("p", {}, html("b", {}, head), ` ${text}`));
   return [
     device.state === "unreachable" && note("unreachable", "Unreachable:", device.reason),
+    device.state === "incomplete" && note("incomplete", "Read in part:", device.reason),
     device.state === "unread" && note("unchecked", "Not read:", "this run did not ask it."),
     device.state === "unmanaged" && note("unchecked", "Not managed:", "its settings are unknown."),
     unchecked.length && note("unchecked", "Not checked:", unchecked.length > 6 ? counted(unchecked.length, "rule") : unchecked.join(", ")),
