@@ -28,6 +28,7 @@ class Pollara(Nic):
     max_mtu = 9194
     identity = Identity(vendor=0x1DD8, part=0x1002, oui=0x1DD8, board="POLLARA-1Q400P")
     counts_fec = False
+    gid_kinds = ("RoCE v2",)
 
     def __init__(self, port: PortSpec, netdevs: Netdevs, host: Device, slot: int) -> None:
         if (model := port.nic or host.spec.model or "pollara") != "pollara":

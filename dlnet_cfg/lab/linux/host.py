@@ -11,10 +11,13 @@ from dlnet_cfg.lab.blueprint import DeviceSpec
 from dlnet_cfg.lab.device import Site
 from dlnet_cfg.lab.errors import LabError
 from dlnet_cfg.lab.forwarding import Forwarding, Job
+from dlnet_cfg.lab.linux.addressing import Addressing
 from dlnet_cfg.lab.linux.factory import NCCL_CONF
 from dlnet_cfg.lab.linux.machine import Machine
 from dlnet_cfg.lab.linux.netdev import MAX_NAME, Bond, Netdev, Vlan
 from dlnet_cfg.lab.linux.nic import Nic, roce_mtu
+from dlnet_cfg.lab.linux.tools import addresses
+from dlnet_cfg.lab.linux.tools.chassis import Chassis, systemd_detect_virt
 from dlnet_cfg.lab.linux.tools.dcb import dcb
 from dlnet_cfg.lab.linux.tools.lldp import lldpctl
 from dlnet_cfg.lab.linux.tools.rdma import ibv_devinfo, rdma
@@ -54,6 +57,17 @@ class LinuxHost(Machine):
             if nic.port.vlan is not None and nic.port.vlan not in tags:
                 Vlan(carrier, nic.port.vlan, self.netdevs)
         self.watch_file(NCCL_CONF)
+        addressing, chassis = Addressing(self.netdevs, self.nics, self.site.index), Chassis(self.netdevs, self.nics)
+        self.publishers.append(addressing.publish)
+        self.on_demand |= {"counters": self._counter_files, "gid": addressing.gid_files}
+        self.tools |= {
+            "ip": partial(addresses.ip, self.netdevs, addressing),
+            "sysctl": partial(addresses.sysctl, addressing),
+            "nvidia-smi": chassis.nvidia_smi,
+            "lspci": chassis.lspci,
+            "setpci": chassis.setpci,
+            "systemd-detect-virt": partial(systemd_detect_virt, self.tree),
+        }
 
     @property
     def bounces(self) -> int:
@@ -75,7 +89,7 @@ class LinuxHost(Machine):
             for nic in self.nics
         }
 
-    def counter_files(self) -> Mapping[str, int]:
+    def _counter_files(self) -> Mapping[str, int]:
         return {path: value for nic in self.nics for path, value in nic.counter_files().items()}
 
 

@@ -43,7 +43,7 @@ class Machine(Device):
             raise LabError(f"the folder of a lab host cannot have a colon in its path: {folder}")
         self.tree = Tree(folder / "root")
         self.settings = Settings(self.suffers)
-        self.netdevs = Netdevs(spec.name, self.settings)
+        self.netdevs = Netdevs(spec.name, self.settings, self.tree)
         Loopback(self.netdevs)
         taken = {name for port in spec.ports for name in (port.name, port.bundle)}
         Management(next(name for n in itertools.count(1) if (name := f"eno{n}") not in taken), self.netdevs)
@@ -59,6 +59,9 @@ class Machine(Device):
         self._settling = False
         self._link_poll: asyncio.TimerHandle | None = None
         self.config_items: dict[str, Callable[[Tree, str], None]] = {}
+        self.publishers: list[Callable[[Tree], None]] = []  # each makes kernel files at boot
+        # Hundreds of files that few commands read, written only for a command that has the word.
+        self.on_demand: dict[str, Callable[[], Mapping[str, object]]] = {}
         self.modules = {"configfs", "bonding", "8021q"}
         systemd = Systemd(self.tree, self._services, self._before_service_change)
         self.tools: dict[str, Tool] = {
@@ -78,9 +81,6 @@ class Machine(Device):
     def watch_file(self, path: str) -> None:
         """Count a file among the running settings, which the faults act on."""
         self._files[path] = self.settings.add(f"file {path}", None, _describe_file)
-
-    def counter_files(self) -> Mapping[str, int]:
-        return {}
 
     @property
     @abstractmethod
@@ -173,6 +173,8 @@ class Machine(Device):
         self.changed()
         for netdev in self.netdevs.by_name.values():
             netdev.publish(self.tree)
+        for publish in self.publishers:
+            publish(self.tree)
         for module in self.modules:
             self.tree.make_folder(f"/sys/module/{module}")
         for item in self.config_items:
@@ -207,8 +209,8 @@ class Machine(Device):
         failures = self._jobs[job] = []
         self._settle()
         self._refresh()
-        if "counters" in mentions:  # hundreds of files, which few commands read
-            for path, value in self.counter_files().items():
+        for files in (files for word, files in self.on_demand.items() if word in mentions):
+            for path, value in files().items():
                 self.tree.write(path, f"{value}\n")
         try:
             result = await self._processes.run(job, argv, user, stdin, environment)

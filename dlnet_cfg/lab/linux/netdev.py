@@ -20,6 +20,7 @@ class Netdevs:
 
     hostname: str
     settings: Settings
+    tree: Tree
     by_name: dict[str, Netdev] = field(default_factory=dict)
 
 
@@ -56,6 +57,10 @@ class Netdev:
 
     def carrier_changes(self) -> int:
         return 1
+
+    def versions(self) -> tuple[str, str]:
+        """Of its driver, if that has one apart from the kernel's, and of its firmware."""
+        return self.version, self.firmware
 
     def stack_on(self, lower: Netdev) -> None:
         self.lowers.append(lower)

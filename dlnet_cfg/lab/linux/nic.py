@@ -68,6 +68,7 @@ class Nic(Netdev, ABC):
     ets_cap = 8  # traffic classes
     pfc_cap = 8  # those that can be lossless at once
     counts_fec = True
+    gid_kinds: tuple[str, ...] = _ROCE_MODES
 
     def __init__(self, port: PortSpec, netdevs: Netdevs, host: Device, pci: str, rdma: str) -> None:
         super().__init__(port.name, netdevs)
@@ -76,6 +77,7 @@ class Nic(Netdev, ABC):
         self.rdma = rdma
         self.bounces = 0
         self._host = host
+        self._tree = netdevs.tree
         self._cm_tos = netdevs.settings.add(f"{self.name} {rdma} default_roce_tos", 0)
         self._cm_mode = netdevs.settings.add(f"{self.name} {rdma} default_roce_mode", "RoCE v2")
 
@@ -174,11 +176,21 @@ class Nic(Netdev, ABC):
         self.bounces += 1
         self._host.bounce(self.name)
 
+    def quirk(self, name: str) -> str | None:
+        """What an operator has written in place of a fact of the hardware."""
+        return (self._tree.read(f"/etc/lab/{self.name}.{name}") or "").strip() or None
+
+    def versions(self) -> tuple[str, str]:
+        return self.quirk("driver") or self.version, self.quirk("firmware") or self.firmware
+
+    def carrier(self) -> Netdev:
+        """The device that has its address: its VLAN, its bond or itself."""
+        lower = self.master or self
+        return next((upper for upper in lower.uppers if isinstance(upper, Vlan) and upper.tag == self.port.vlan), lower)
+
     def ip_mtu(self) -> int:
         """The least of the port, its bond and its VLAN."""
-        carrier = self.master or self
-        vlans = [upper for upper in carrier.uppers if isinstance(upper, Vlan) and upper.tag == self.port.vlan]
-        return min(netdev.mtu.value for netdev in (self, carrier, *vlans))
+        return min(netdev.mtu.value for netdev in (self, self.master or self, self.carrier()))
 
     def publish(self, tree: Tree) -> None:
         super().publish(tree)

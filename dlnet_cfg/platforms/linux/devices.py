@@ -44,7 +44,7 @@ def json_entries(text: str) -> list[dict[str, Any]]:
 
 def by_port(outputs: Iterable[Output]) -> dict[str, str]:
     """The members of a bond may share one."""
-    found = {}
+    found: dict[str, str] = {}
     for output in outputs:
         found |= {port: device for pattern in _PAIRINGS for device, port in pattern.findall(output.text)}
         found |= {str(row["netdev"]): device for device, row in rows(output.text) if "netdev" in row}

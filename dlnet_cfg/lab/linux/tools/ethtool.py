@@ -38,9 +38,10 @@ def ethtool(netdevs: Netdevs, call: Call) -> str:
             if option == "-S"
             else ToolError("netlink error: Operation not supported")
         )
-    shows = {"": physical.settings, "-m": physical.module, "--show-fec": lambda nic: physical.fec(nic, statistics)}
-    if option in shows:
-        return shows[option](netdev)
+    if option in ("", "-m"):
+        return physical.module(netdev) if option else physical.settings(netdev)
+    if option == "--show-fec":
+        return physical.fec(netdev, statistics)
     if option == "-S":
         return lines(["NIC statistics:", *(f"     {key}: {value}" for key, value in netdev.statistics().items())])
     if option == "-a":
@@ -70,10 +71,11 @@ def _pause_parameters(args: list[str]) -> dict[str, bool]:
 
 def _driver(netdev: Netdev) -> str:
     hardware = "yes" if netdev.pci else "no"
+    version, firmware = netdev.versions()
     fields = {
         "driver": netdev.driver,
-        "version": netdev.version or KERNEL,
-        "firmware-version": netdev.firmware,
+        "version": version or KERNEL,
+        "firmware-version": firmware,
         "expansion-rom-version": "",
         "bus-info": netdev.pci,
         "supports-statistics": hardware,

@@ -55,7 +55,7 @@ def _device(nic: Nic) -> str:
     return (
         f"hca_id:\t{nic.rdma}\n"
         "\ttransport:\t\t\tInfiniBand (0)\n"
-        f"\tfw_ver:\t\t\t\t{nic.firmware.split()[0]}\n"
+        f"\tfw_ver:\t\t\t\t{nic.versions()[1].split()[0].partition('/')[0]}\n"
         f"\tnode_guid:\t\t\t{guid}\n"
         f"\tsys_image_guid:\t\t\t{guid}\n"
         f"\tvendor_id:\t\t\t{nic.identity.oui:#06x}\n"
