@@ -42,10 +42,10 @@ def _value(schema: Json, *, may_be_null: bool) -> Json:
     """With the other spellings that the loader takes, and without defaults, which are in our own units."""
     bare = {key: value for key, value in schema.items() if key not in ("title", "description", "default")}
     given = list(_alternatives(bare))
-    choices = [each for each in given if each.keys() != {"enum"}]
+    choices = [each for each in given if "enum" not in each]
     if any(each.get("type") == "integer" for each in given):
         choices.append(_QUOTED_NUMBER)
-    if words := [word for each in given if each.keys() == {"enum"} for word in each["enum"]]:
+    if words := [word for each in given for word in each.get("enum", ())]:
         choices += [{"enum": words}] if words == list(RULE_NAMES) else [{"enum": words}, _in_any_case(words)]
     if may_be_null:
         choices.append(_NULL)

@@ -74,9 +74,13 @@ def quantity(parse: Callable[[str], Any], *examples: str) -> Scalar:
 
 def measure(parse: Callable[[str], Any], *examples: str) -> Scalar:
     """A quantity that needs its unit, unless it is zero."""
-    advice = {"errorMessage": f"Write it with its unit, like {' or '.join(examples)}."}
-    with_unit = {"type": "string", "pattern": r"^\s*([0-9.]+\s*[^\s0-9.,]+|[0.]+)\s*$", "examples": list(examples)}
-    return Scalar(parse, {"anyOf": [with_unit | advice, {"type": "number", "enum": [0]} | advice]})
+    with_unit = {
+        "type": "string",
+        "pattern": r"^\s*([0-9.]+\s*[^\s0-9.,]+|[0.]+)\s*$",
+        "patternErrorMessage": f"Write it with its unit, like {' or '.join(examples)}.",
+        "examples": list(examples),
+    }
+    return Scalar(parse, {"anyOf": [with_unit, {"const": 0}]})
 
 
 def choice(choices: Iterable[str], *, any_case: bool = True) -> Scalar:

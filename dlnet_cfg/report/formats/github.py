@@ -34,7 +34,7 @@ def _annotation(level: str, entry: Entry) -> str:
 def render(report: Report) -> str:
     entries = Entries(report)
     everything = [*entries.all_unread, *entries.not_checked, *entries.found]
-    rows = []
+    rows: list[str] = []
     for severity, level in _LEVELS.items():
         group = [entry for entry in everything if entry.finding.severity is severity]
         shown = group if len(group) <= _MOST else group[: _MOST - 1]

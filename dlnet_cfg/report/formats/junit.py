@@ -37,7 +37,6 @@ def _rules(report: Report, entries: Entries) -> Iterator[Element]:
         case = _case(f"{report.title}.rules", rule)
         text = "\n\n".join([*map(_told, found[rule]), *gaps[rule]])
         if failing := _failing(report, found[rule]):
-            case.set("file", legible(failing[0].place.path))
             _add(case, "failure" if report.ran else "error", failing[0].finding.message, text)
         elif gaps[rule]:
             _add(case, "skipped", gaps[rule][0], text)

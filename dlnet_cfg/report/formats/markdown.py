@@ -9,6 +9,7 @@ from dlnet_cfg.report.formats.escape import COMMENT_BYTES, code, folded, prose, 
 from dlnet_cfg.report.model import Report
 
 _LONGEST = 600  # characters of one message or note
+_CELL = 250
 _MOST_RELATED = 5
 _MOST_GAPS = 12
 
@@ -33,7 +34,7 @@ def _not_checked(report: Report, entry: Entry) -> str:
     for each in report.not_checked:
         rules[each.devices, each.reason].append(each.rule)
     rows = [
-        (_said(", ".join(names)), _said(summary(devices)), _said(reason))
+        (text(", ".join(names)), text(clipped(summary(devices), _CELL)), prose(clipped(reason, _CELL)))
         for (devices, reason), names in list(rules.items())[:_MOST_GAPS]
     ]
     body = table(("Rules", "On", "Why"), rows)
