@@ -1,12 +1,12 @@
 """LLDP neighbours, as each system prints them. An output is told by its shape, since a saved one names no platform."""
 
 import html
-import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from dlnet_cfg.platforms.terminal import screen_lines
+from dlnet_cfg.platforms import shown
+from dlnet_cfg.platforms.shown import at
 
 
 class Neighbour(NamedTuple):
@@ -34,7 +34,7 @@ _BLOCKS = (
     (re.compile(r"<lldp-neighbor-information\b"), re.compile(r"<([\w-]+)>([^<]*)</")),
     (re.compile(r"^Chassis id:", re.M), re.compile(r"^(\w[\w ]*): *(.*)", re.M)),
     (
-        re.compile(r"^(?=Interface: +\S+, via: LLDP)", re.M),
+        re.compile(r"^(?=Interface: +\S+(?:, via: LLDP|$))", re.M),
         re.compile(r"^ *(\w+): +(?:ifname |local )?([^,\n]*)", re.M),
     ),
 )
@@ -62,13 +62,16 @@ _MAC = re.compile(r"(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}[.-]){2}[0-9
 _IP_LINK = re.compile(r"^[0-9]+: (?P<port>[^\s:@]+): <(?![^>]*MASTER).*(?:\n[ \t].*)*", re.M)
 _ADDRESS = re.compile(r"link/ether ([0-9a-f:]{17})")
 _PERMANENT = re.compile(r"(?:permaddr|perm_hwaddr) ([0-9a-f:]{17})")
+_EOS_PORT = re.compile(r"^Interface (\S+) detected [0-9]+ LLDP neighbors", re.M)
+_EOS_FIELDS = ("System Name", "Port ID", "Port Description")
 _NEXT_COMMAND = re.compile(r"\S+[#>$](?: |show|$)|Total entries")
 
 
 def read(text: str) -> list[Neighbour]:
     """The neighbours in any output that we know, whatever stands round it; none in any other text."""
-    text = "\n".join(screen_lines(text))
-    found = [*_in_json(text), *_in_blocks(text), *_in_tables(text.split("\n"))]
+    text = shown.screen(text)
+    lines = text.split("\n")
+    found = [*_in_json(text), *_in_blocks(text), *_in_details(text), *_in_tables(lines), *_in_columns(lines)]
     return list(dict.fromkeys(found))
 
 
@@ -90,8 +93,14 @@ def from_data(data: object) -> list[Neighbour]:
     return list(_walk(data, ""))
 
 
+def _text(value: object) -> str:
+    """Junos's JSON holds each value as [{"data": ...}]."""
+    value = at(value[0], "data") if isinstance(value, list) and value else value
+    return value.strip().strip('"') if isinstance(value, str) else ""
+
+
 def _neighbour(port: object, device: object, *labels: object) -> Iterator[Neighbour]:
-    port, device, *rest = (each.strip().strip('"') if isinstance(each, str) else "" for each in (port, device, *labels))
+    port, device, *rest = map(_text, (port, device, *labels))
     if port and device not in _NOTHING:
         yield Neighbour(port, device, tuple(label for label in rest if label not in _NOTHING))
 
@@ -103,24 +112,16 @@ def _record(record: Mapping[str, Any]) -> Iterator[Neighbour]:
             return
 
 
-def _at(data: object, *path: str) -> Any:
-    for step in path:
-        data = data.get(step) if isinstance(data, dict) else None
-    return data
-
-
 def _of_port(port: str, data: Mapping[str, Any]) -> Iterator[Neighbour]:
     """From the replies that list neighbours under their port's name: EOS's in detail, NVUE's and lldpd's."""
     for each in entries if isinstance(entries := data.get("lldpNeighborInfo"), list) else ():
-        labels = (_at(each, "neighborInterfaceInfo", key) for key in ("interfaceId", "interfaceDescription"))
-        yield from _neighbour(port, _at(each, "systemName"), *labels)
-    for name, each in named.items() if isinstance(named := _at(data, "lldp", "neighbor"), dict) else ():
-        labels = (_at(each, "port", key) for key in ("name", "description"))
-        yield from _neighbour(port, _at(each, "chassis", "system-name") or name, *labels)
+        labels = (at(each, "neighborInterfaceInfo", key) for key in ("interfaceId", "interfaceDescription"))
+        yield from _neighbour(port, at(each, "systemName"), *labels)
+    for name, each in named.items() if isinstance(named := at(data, "lldp", "neighbor"), dict) else ():
+        labels = (at(each, "port", key) for key in ("name", "description"))
+        yield from _neighbour(port, at(each, "chassis", "system-name") or name, *labels)
     if "via" in data and isinstance(chassis := data.get("chassis"), dict) and "id" not in chassis:
-        yield from _neighbour(
-            port, next(iter(chassis), ""), _at(data, "port", "id", "value"), _at(data, "port", "descr")
-        )
+        yield from _neighbour(port, next(iter(chassis), ""), at(data, "port", "id", "value"), at(data, "port", "descr"))
 
 
 def _walk(data: object, key: str) -> Iterator[Neighbour]:
@@ -135,11 +136,25 @@ def _walk(data: object, key: str) -> Iterator[Neighbour]:
 
 
 def _in_json(text: str) -> list[Neighbour]:
-    start = re.search(r"^[{\[]", text, re.M)
     try:
-        return from_data(json.JSONDecoder().raw_decode(text, start.start())[0]) if start else []
-    except (ValueError, RecursionError):
+        return from_data([reply.data for reply in shown.replies("", text)])
+    except RecursionError:
         return []
+
+
+def _in_details(text: str) -> Iterator[Neighbour]:
+    """EOS's, which lists a port's neighbours under it."""
+    for heading, body in shown.blocks(text, _EOS_PORT):
+        for entry in body.split("\n  Neighbor ")[1:]:
+            yield from _neighbour(heading[1], *(shown.find(rf"^[ -]+{name} *: (.*)", entry) for name in _EOS_FIELDS))
+
+
+def _in_columns(lines: list[str]) -> Iterator[Neighbour]:
+    """NVUE's, which cuts a long name short with an ellipsis. A part of a name could pass for another's."""
+    for row in shown.columns(lines, "Interface"):
+        device, label = (row.get(name, "") for name in ("Remote Host", "Remote Port"))
+        if not device.endswith("…"):
+            yield from _neighbour(row["Interface"], device, "" if label.endswith("…") else label)
 
 
 def _in_blocks(text: str) -> Iterator[Neighbour]:

@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from dlnet_cfg.platforms.terminal import screen_lines
@@ -11,6 +12,9 @@ from dlnet_cfg.platforms.terminal import screen_lines
 _JSON = re.compile(r"^[ \t]*(?=\{|\[\s*\{)", re.M)
 _ENVELOPES = ("result", "ins_api", "outputs", "output", "body")  # of JSON-RPC and its like
 _MOST_BROKEN = 100  # each costs a pass over the text
+_MOST_COLUMNS = 20
+_PROMPT = re.compile(r"\S+[#>$](?: |$)")
+_INTERFACE = re.compile(r"[A-Za-z-]+[0-9][0-9/.]*")
 _COUNT = re.compile(r"[0-9]{1,20}|[0-9]{1,3}(?:,[0-9]{3}){1,6}")
 _SPEED = re.compile(r"([0-9]{1,9}(?:\.[0-9])?) ?([GM])(?:b/s|bps|b)?", re.I)
 _UNINDENTED = re.compile(r"^\S", re.M)
@@ -75,19 +79,29 @@ def blocks(
         yield match, text[match.end() : stop.start() if stop else limit]
 
 
-def rows(text: str, heading: str, port: str) -> Iterator[dict[str, str]]:
-    """From the tables whose first heading is this word, and whose headings and cells are single words."""
+def rows(text: str, heading: str) -> Iterator[dict[str, str]]:
+    """From the tables of interfaces whose first heading is this word, and whose headings and cells are single words."""
     names: list[str] = []
-    starts_row = re.compile(port).fullmatch
     for cells in map(str.split, text.split("\n")):
         if not cells or cells[0].startswith("--"):
             continue
-        if cells[0] == heading:
-            names = cells
-        elif not starts_row(cells[0]):
-            names = names if len(cells) == len(names) and cells[0][0].isalpha() and cells[-1].isdecimal() else []
+        if not _INTERFACE.fullmatch(cells[0]):
+            names = cells if cells[0] == heading else []
         elif len(cells) == len(names):
             yield dict(zip(names, cells, strict=True))
+
+
+def columns(lines: Sequence[str], heading: str) -> Iterator[dict[str, str]]:
+    """From the tables whose first heading is this, and whose cells, which may be empty, lie under a rule of dashes."""
+    spans: dict[str, slice] = {}
+    for above, line in pairwise(lines):
+        if line.startswith("--"):
+            starts = [each.start() for each in islice(re.finditer(r"\S+", line), _MOST_COLUMNS)]
+            spans = {above[start:end].strip(): slice(start, end) for start, end in pairwise([*starts, None])}
+        elif not line or _PROMPT.match(line):
+            spans = {}
+        elif next(iter(spans), None) == heading and not line.startswith(" "):
+            yield {name: line[span].strip() for name, span in spans.items()}
 
 
 def find(pattern: str, text: str) -> str | None:

@@ -1,6 +1,7 @@
 """Puts together what a switch's several outputs show of each port."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Literal
@@ -11,14 +12,22 @@ from dlnet_cfg.platforms.shown import count, decimal
 Shown = Iterator[tuple[str, Counters]]  # a part of what is known of a port, under any of its names
 Direction = Literal["rx", "tx"]
 
+DIRECTIONS: tuple[Direction, ...] = ("rx", "tx")
 NO_LIGHT = -40.0  # dBm: the least that a module can report, a tenth of a microwatt
 _DARK = -30.0  # some systems report no light as this, and no data-centre receiver works near it
+_POWER = re.compile(r"(?<![0-9.])(-?[0-9.]{1,12}|-inf) ?(mW|dBm)")
 _FIELDS = tuple(field.name for field in fields(Counters))
 
 
 def dbm(milliwatts: object) -> float | None:
     power = decimal(milliwatts)
     return None if power is None or power < 0 else round(10 * math.log10(power), 2) if power else NO_LIGHT
+
+
+def level(shown: object) -> float | None:
+    """In dBm, from a power with its unit, such as `0.8625 mW / -0.64 dBm`. No light may be `0.0 mW / - Inf dBm`."""
+    figures = {unit: figure for figure, unit in _POWER.findall(str(shown))}
+    return decimal(figures["dBm"]) if "dBm" in figures else dbm(figures.get("mW"))
 
 
 def light(direction: Direction, lane: object, power: object, limits: Sequence[object] = ()) -> tuple[Light, ...]:
@@ -36,6 +45,12 @@ def light(direction: Direction, lane: object, power: object, limits: Sequence[ob
 def link_downs(changes: object) -> int | None:
     """From a count of changes of state, of which the first is coming up."""
     return None if (number := count(changes)) is None else number // 2
+
+
+def stalled(events: Iterable[tuple[object, object, object]]) -> tuple[int, ...]:
+    """The queues that have stalled more often than they have recovered, from each one's number and two counts."""
+    counted = ([count(each) for each in event] for event in events)
+    return tuple(n for n, began, ended in counted if n is not None and began and ended is not None and began > ended)
 
 
 def merged(parts: Iterable[tuple[str, Counters]], port_name: Callable[[None, str], str]) -> dict[str, Counters]:
@@ -91,4 +106,4 @@ def of_ports(found: Mapping[str, Counters], ports: Iterable[str]) -> dict[str, C
 
 def never_stormed(found: Mapping[str, Counters]) -> dict[str, Counters]:
     """For a watchdog that lists a port only once it has fired there."""
-    return {port: replace(each, storms=each.storms or 0) for port, each in found.items()}
+    return {port: replace(each, storms=each.storms or 0, stalled=each.stalled or ()) for port, each in found.items()}

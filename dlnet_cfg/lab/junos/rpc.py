@@ -28,6 +28,7 @@ _COMMANDS = {
     "show version": "get-software-information",
     "show system uptime": "get-system-uptime-information",
     "show system commit": "get-commit-information",
+    "show interfaces diagnostics optics": "get-interface-optics-diagnostics-information",
     "show lldp neighbors": "get-lldp-neighbors-information",
 }
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 
 from dlnet_cfg.lab.device import Device
-from dlnet_cfg.lab.forwarding import QUEUES, Counters
+from dlnet_cfg.lab.forwarding import QUEUES, Counters, Optic
 from dlnet_cfg.lab.junos.cos import Port
 from dlnet_cfg.lab.junos.errors import CommandError, Problem
 from dlnet_cfg.lab.junos.markup import date_time, element, leaf, leaves
@@ -32,6 +32,7 @@ class Status:
             "get-commit-revision-information": self._revision,
             "get-interface-information": self._interfaces,
             "get-interface-queue-information": self._queues,
+            "get-interface-optics-diagnostics-information": self._optics,
             "get-lldp-neighbors-information": self._neighbours,
             "get-lldp-interface-neighbors": self._neighbours,
             "get-lldp-interface-neighbors-information": self._neighbours,
@@ -89,7 +90,7 @@ class Status:
             parts = [self._state(name, port)]
             if "terse" not in arguments:
                 counters = self._device.counters(name)
-                speed = self._store.hardware.cabled[name].speed
+                speed = self._device.link_speed(name)
                 fields = {"mtu": port.mtu, "speed": f"{speed // 10**9}Gbps" if speed else "Unspecified"}
                 parts += [leaves(fields), leaf("current-physical-address", _mac(self._device.spec.name + name))]
                 parts.append(_traffic(counters))
@@ -104,6 +105,12 @@ class Status:
                 element("physical-interface", self._state(name, port), _queues(port, self._device.counters(name)))
                 for name, port in self._chosen(arguments)
             ]
+        )
+
+    def _optics(self, arguments: Arguments) -> str:
+        modules = ((name, self._device.optic(name), self._device.link_up(name)) for name, _ in self._chosen(arguments))
+        return self._interface_information(
+            [element("physical-interface", leaf("name", name), _module(optic, up)) for name, optic, up in modules]
         )
 
     def _interface_information(self, entries: list[str]) -> str:
@@ -157,20 +164,50 @@ def _traffic(counters: Counters) -> str:
 
 
 def _errors(counters: Counters, is_up: bool) -> str:
-    inward = {"input-errors": 0, "input-drops": 0, "input-discards": 0}
+    inward = {"input-errors": counters.fcs_errors + counters.oversize, "input-drops": 0, "input-discards": 0}
     outward = {
         "carrier-transitions": 2 * counters.link_downs + (1 if is_up else 0),  # each way counts
         "output-errors": 0,
         "output-drops": sum(counters.drops),
-        "mtu-errors": counters.oversize,
+        "mtu-errors": 0,
         "ecn-marked-packets": sum(counters.ecn_marks),
     }
-    frames = {"input-crc-errors": 0, "input-mac-pause-frames": 0, "output-mac-pause-frames": 0}
+    frames = {
+        "input-crc-errors": counters.fcs_errors,
+        "input-mac-pause-frames": 0,
+        "output-mac-pause-frames": 0,
+        "input-oversized-frames": counters.oversize,
+        "input-code-violations": counters.symbol_errors,
+    }
+    codewords = {"fec_ccw_count": counters.fec_corrected, "fec_nccw_count": counters.fec_uncorrectable}
     return (
         element("input-error-list", leaves(inward))
         + element("output-error-list", leaves(outward))
         + element("ethernet-mac-statistics", leaves(frames))
+        + element("ethernet-fec-statistics", leaves(codewords))
     )
+
+
+def _power(name: str, level: float | None) -> dict[str, str]:
+    """In milliwatts and in dBm. None is no light."""
+    if level is None:
+        return {name: "0.000", f"{name}-dbm": "- Inf"}
+    return {name: f"{10 ** (level / 10):.4f}", f"{name}-dbm": f"{level:.2f}"}
+
+
+def _module(optic: Optic, is_up: bool) -> str:
+    limits = {
+        "high-alarm": optic.high_alarm,
+        "low-alarm": optic.low_alarm,
+        "high-warn": optic.high_warning,
+        "low-warn": optic.low_warning,
+    }
+    thresholds = (
+        _power(f"laser-{way}-power-{name}-threshold", level) for way in ("tx", "rx") for name, level in limits.items()
+    )
+    powers = _power("laser-output-power", optic.tx) | _power("laser-rx-optical-power", optic.rx if is_up else None)
+    lanes = (element("optics-diagnostics-lane-values", leaf("lane-index", n), leaves(powers)) for n in range(4))
+    return element("optics-diagnostics", *map(leaves, thresholds), *lanes)
 
 
 def _pauses(port: Port, counters: Counters) -> str:

@@ -13,6 +13,7 @@ from dlnet_cfg.lab.forwarding import QUEUES, Counters
 from dlnet_cfg.lab.nxos import ports
 from dlnet_cfg.lab.nxos.grammar import NETWORK, PFC, WATCHDOG
 from dlnet_cfg.lab.nxos.hardware import interface_names
+from dlnet_cfg.lab.nxos.queuing import queuing_text
 from dlnet_cfg.lab.nxos.switch import Switch
 
 Json = dict[str, Any]
@@ -29,11 +30,12 @@ class Port:
         self.counters = device.counters(spec.name) if spec else Counters()
         self.up = spec is not None and device.link_up(spec.name)
         self.peer = device.site.network.peer((device.spec.name, spec.name)) if spec and self.up else None
-        self.speed = (spec and spec.speed) or 400 * 10**9
+        self.speed = (spec and device.link_speed(spec.name)) or 400 * 10**9
+        self.optic = device.optic(spec.name) if spec else None
 
 
 def show(device: Device, switch: Switch, line: str, text: bool) -> str | Json:
-    """Only the neighbours have a text form; the others print their JSON."""
+    """Only the neighbours and the queues have a text form; the others print their JSON."""
     names = [each.text.split()[1] for each in switch.running.sections() if each.text.startswith("interface Ethernet")]
     for pattern, describe in _SHOWS:
         if words := pattern.match(line, abbreviated=True):
@@ -43,6 +45,8 @@ def show(device: Device, switch: Switch, line: str, text: bool) -> str | Json:
             found = [Port(device, switch, name) for name in chosen]
             if text and describe is _neighbours:
                 return "".join(_NEIGHBOUR.format_map(_neighbour(port)) for port in found if port.peer)
+            if text and describe is _queuing:
+                return "".join(queuing_text(p.name, p.counters) for p in found if p.name in switch.hardware.cabled)
             data = describe(switch, found)
             return json.dumps(data, indent=2) if text else data
     raise InvalidInputError("% Invalid command")
@@ -85,9 +89,9 @@ def _interface(port: Port) -> Json:
         "eth_reset_cntr": port.counters.link_downs,
         "eth_inpkts": sum(port.counters.rx_packets),
         "eth_outpkts": sum(port.counters.tx_packets),
-        "eth_crc": "0",
+        "eth_crc": str(port.counters.fcs_errors),
         "eth_giants": str(port.counters.oversize),
-        "eth_inerr": str(port.counters.oversize),
+        "eth_inerr": str(port.counters.oversize + port.counters.fcs_errors),
         "eth_indiscard": "0",
         "eth_outdiscard": str(sum(port.counters.drops)),
     }
@@ -96,9 +100,14 @@ def _interface(port: Port) -> Json:
 def _errors(switch: Switch, found: list[Port]) -> Json:
     """Each port has a row in each block."""
     blocks: list[Callable[[Counters], dict[str, int]]] = [
-        lambda c: {"eth_fcs_err": 0, "eth_xmit_err": 0, "eth_rcv_err": c.oversize, "eth_outdisc": sum(c.drops)},
+        lambda c: {
+            "eth_fcs_err": c.fcs_errors,
+            "eth_xmit_err": 0,
+            "eth_rcv_err": c.oversize + c.fcs_errors,
+            "eth_outdisc": sum(c.drops),
+        },
         lambda c: {"eth_carri_sen": 0, "eth_runts": 0},
-        lambda c: {"eth_giants": c.oversize, "eth_symbol_err": 0},
+        lambda c: {"eth_giants": c.oversize, "eth_symbol_err": c.symbol_errors},
         lambda c: {"eth_indisc": 0},
         lambda c: {"eth_stomped_crc": 0},
     ]
@@ -106,6 +115,28 @@ def _errors(switch: Switch, found: list[Port]) -> Json:
         {"interface": p.name} | {k: str(n) for k, n in block(p.counters).items()} for block in blocks for p in found
     ]
     return _table("interface", rows)
+
+
+def _modules(switch: Switch, found: list[Port]) -> Json:
+    return _table("interface", map(_transceiver, found))
+
+
+def _transceiver(port: Port) -> Json:
+    if (optic := port.optic) is None:
+        return {"interface": port.name, "sfp": "not present"}
+    limits = {
+        "_alrm_hi": optic.high_alarm,
+        "_alrm_lo": optic.low_alarm,
+        "_warn_hi": optic.high_warning,
+        "_warn_lo": optic.low_warning,
+    }
+    lane = {
+        f"{way}_pwr{suffix}": f"{level:.2f}"
+        for way, power in (("tx", optic.tx), ("rx", optic.rx if port.up else -40))
+        for suffix, level in {"": power, **limits}.items()
+    }
+    lanes = _table("lane", ({"lane_number": str(number), **lane} for number in range(1, 5)))
+    return {"interface": port.name, "sfp": "present", "type": f"QSFP-{port.speed // 10**9}G-SR4", **lanes}
 
 
 def _pfc(switch: Switch, found: list[Port]) -> Json:
@@ -203,6 +234,7 @@ _SHOWS: list[tuple[Pattern, Callable[[Switch, list[Port]], Json]]] = [
     (Pattern("show version"), _version),
     (Pattern("show interface counters errors"), _errors),
     (Pattern(f"show interface {PFC} [detail]"), _pfc),
+    (Pattern("show interface transceiver details"), _modules),
     (Pattern("show interface"), _interfaces),
     (Pattern("show queuing pfc-queue [detail]"), _watchdog),
     (Pattern("show queuing", "show queuing interface [<text>]"), _queuing),

@@ -31,7 +31,10 @@ def port_stats(counters: Counters) -> dict[str, int]:
     stats = {
         "IF_IN_UCAST_PKTS": sum(counters.rx_packets),
         "IF_IN_OCTETS": sum(counters.rx_bytes),
-        "IF_IN_ERRORS": 0,
+        "IF_IN_ERRORS": counters.fcs_errors + counters.oversize,
+        "IF_IN_FEC_CORRECTABLE_FRAMES": counters.fec_corrected,
+        "IF_IN_FEC_NOT_CORRECTABLE_FRAMES": counters.fec_uncorrectable,
+        "IF_IN_FEC_SYMBOL_ERRORS": counters.fec_corrected + counters.symbol_errors,
         "IF_IN_DISCARDS": sum(counters.drops),
         "ETHER_RX_OVERSIZE_PKTS": counters.oversize,
         "IF_OUT_UCAST_PKTS": sum(counters.tx_packets),

@@ -38,6 +38,12 @@ _PORT_COLUMNS = {
         "OVR": f"ETHER_{side}_OVERSIZE_PKTS",
     }.items()
 }
+_FEC_COLUMNS = {
+    "FEC_CORR": "IF_IN_FEC_CORRECTABLE_FRAMES",
+    "FEC_UNCORR": "IF_IN_FEC_NOT_CORRECTABLE_FRAMES",
+    "FEC_SYMBOL_ERR": "IF_IN_FEC_SYMBOL_ERRORS",
+}
+_IN_FLIGHT = 4096  # bytes of headroom that a pause is taken to have used
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, left: bool = False) -> str:
@@ -83,17 +89,18 @@ wredstat = partial(_queues, _WRED_COLUMNS, "WRED_ECN_QUEUE")
 
 
 def portstat(console: Console, call: Call) -> str:
-    given, _ = arguments(call, "j,json i,interface=")
+    given, words = arguments(call, "j,json i,interface= f,fec-stats", most=call.args[:1].count("fec-stats"))
+    columns = _FEC_COLUMNS if words or "fec-stats" in given else _PORT_COLUMNS
     names = given["interface"].split(",") if "interface" in given else port_names(console)
     polled, found = is_polled(console, "PORT"), {}
     for port in names:
         enabled = console.switch.db["PORT"][require_port(console, port)].get("admin_status") == "up"
         stats = port_stats(console.port_counters(port))
         found[port] = {"STATE": "U" if console.port_is_up(port) else "D" if enabled else "X"}
-        found[port] |= {column: _count(stats.get(stat), polled) for column, stat in _PORT_COLUMNS.items()}
+        found[port] |= {column: _count(stats.get(stat), polled) for column, stat in columns.items()}
     if "json" in given:
         return tables.dump(found)
-    return table(["IFACE", "STATE", *_PORT_COLUMNS], ([port, *row.values()] for port, row in found.items()))
+    return table(["IFACE", "STATE", *columns], ([port, *row.values()] for port, row in found.items()))
 
 
 def _by_priority(console: Console, first: str, prefix: str, counter: str, group: str) -> str:
@@ -115,6 +122,15 @@ def pfcstat(console: Console, call: Call) -> str:
 def _group_drops(console: Console, call: Call) -> str:
     arguments(call)
     return "Ingress PG dropped packets:\n" + _by_priority(console, "Port", "PG", "drops", "PG_DROP").replace(",", "")
+
+
+def _headroom(console: Console, call: Call) -> str:
+    arguments(call)
+    rows = (
+        [port, *(str(_IN_FLIGHT if sent else 0) for sent in console.port_counters(port).pause_tx)]
+        for port in port_names(console)
+    )
+    return "Ingress headroom per PG:\n" + table(["Port", *(f"PG{group}" for group in range(QUEUES))], rows)
 
 
 def watchdog_config(console: Console, call: Call) -> str:
@@ -153,12 +169,49 @@ def ecn(console: Console, call: Call) -> str:
     )
 
 
+def _is_cabled(console: Console, port: str) -> bool:
+    return any(each.name == port for each in console.spec.ports)
+
+
+def _gigabits(console: Console, port: str) -> int:
+    """As the link runs, or else as it is configured."""
+    is_live = _is_cabled(console, port) and console.port_is_up(port)
+    running = console.site.network.speed((console.spec.name, port)) if is_live else None
+    return running // 10**9 if running else tables.number(console.switch.db["PORT"][port].get("speed")) // 1000
+
+
+def _eeprom(console: Console, call: Call) -> str:
+    given, names = arguments(call, "d,dom", most=1)
+    chosen = [require_port(console, name) for name in names] or port_names(console)
+    return "\n".join(lines(_module(console, port, with_light="dom" in given)) for port in chosen)
+
+
+def _module(console: Console, port: str, *, with_light: bool) -> list[str]:
+    if not _is_cabled(console, port):
+        return [f"{port}: SFP EEPROM Not detected"]
+    optic = console.site.network.optic((console.spec.name, port))
+    powers = {"RX": f"{optic.rx:.4f}" if console.port_is_up(port) else "-inf", "TX": f"{optic.tx:.4f}"}
+    limits = {
+        "HighAlarm": optic.high_alarm,
+        "HighWarning": optic.high_warning,
+        "LowAlarm": optic.low_alarm,
+        "LowWarning": optic.low_warning,
+    }
+    light = [
+        f"{'':8}ChannelMonitorValues:",
+        *(f"{'':16}{way}{lane}Power: {power}dBm" for way, power in powers.items() for lane in range(1, 5)),
+        f"{'':8}ChannelThresholdValues:",
+        *(f"{'':16}{way}Power{name:11}: {level:.4f}dBm" for way in ("Rx", "Tx") for name, level in limits.items()),
+    ]
+    return [f"{port}: SFP EEPROM detected", f"{'':8}Identifier: QSFP28 or later", *(light if with_light else ())]
+
+
 def _status(console: Console, call: Call) -> str:
     _, names = arguments(call, most=1)
     bundles, rows = ports.bundles(console.switch.db), []
     for name in names or port_names(console):
         port = console.switch.db["PORT"][require_port(console, name)]
-        speed, state = f"{tables.number(port.get('speed')) // 1000}G", "up" if console.port_is_up(name) else "down"
+        speed, state = f"{_gigabits(console, name)}G", "up" if console.port_is_up(name) else "down"
         row = [name, port.get("lanes"), speed, port.get("mtu", "9100"), port.get("fec"), port.get("alias")]
         row += [bundles.get(name, "routed"), state, port.get("admin_status", "down"), None, port.get("pfc_asym")]
         rows.append([str(cell or "N/A") for cell in row])
@@ -214,12 +267,14 @@ _COMMANDS: dict[str, Command] = {
     "ecn": ecn,
     "interfaces counters": portstat,
     "interfaces status": _status,
+    "interfaces transceiver eeprom": _eeprom,
     "lldp table": _lldp_table,
     "pfc counters": pfcstat,
     "pfcwd config": watchdog_config,
     "pfcwd stats": watchdog_stats,
     "platform summary": _platform,
     "priority-group drop counters": _group_drops,
+    "priority-group watermark headroom": _headroom,
     "queue counters": queuestat,
     "runningconfiguration all": _running,
     "version": _version,

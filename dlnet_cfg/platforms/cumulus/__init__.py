@@ -22,6 +22,7 @@ from dlnet_cfg.platforms.cumulus import capture, change, conflicts, effective, f
 from dlnet_cfg.platforms.cumulus.tree import Config
 
 if TYPE_CHECKING:
+    from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
 
 _PRESET = "NVIDIA's Cumulus Linux user guide, the defaults of `qos roce`"
@@ -63,7 +64,7 @@ class Cumulus(Platform[Config]):
         return fit.fit(hardware, settings)
 
     def conflicts(self, device: Device, settings: Mapping[str, Settings]) -> Sequence[Conflict]:
-        return list(conflicts.conflicts(settings))
+        return list(conflicts.conflicts(device, settings))
 
     def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
         return render.render(device, settings)
@@ -76,6 +77,11 @@ class Cumulus(Platform[Config]):
 
     def outline(self, reading: Reading[Config], capture: Capture) -> Outline:
         return outline.outline(reading, capture)
+
+    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
+        from dlnet_cfg.platforms.cumulus.counters import health
+
+        return health(capture)
 
     def change(
         self,

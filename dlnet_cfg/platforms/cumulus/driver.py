@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
+import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from napalm.base.exceptions import CommitError, MergeConfigException
 
@@ -14,8 +15,9 @@ from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.cumulus import counters, revisions
 from dlnet_cfg.platforms.cumulus.nvue import NvueDriver
 from dlnet_cfg.platforms.cumulus.rest import quoted
-from dlnet_cfg.platforms.cumulus.tree import Tree, branch, leaves
+from dlnet_cfg.platforms.cumulus.tree import Tree, leaves
 from dlnet_cfg.platforms.driver import Driver, Status
+from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport.errors import RefusedError, UnreachableError
 from dlnet_cfg.transport.login import Login
 
@@ -89,16 +91,18 @@ class CumulusDriver(Driver):
             return Status(tuple(self._pending()), applied != startup, startup)
 
     def counters(self) -> Mapping[str, Counters]:
+        return of_ports(counters.read(self._show(counters.gate_paths)), self._device.ports)
+
+    def probe(self) -> Capture:
+        return {command: json.dumps(reply) for command, reply in self._show(counters.paths).items()}
+
+    def _show(self, paths: Callable[[str], Sequence[Sequence[str]]]) -> dict[str, Tree]:
+        """By command. NVUE shows counters for one port at a time."""
         with self._talking():
-            links = self._shown("interface", include=counters.LINK_FIELDS)
-            return {
-                port: counters.read(
-                    branch(links, port),
-                    self._shown("interface", port, "counters", "qos"),
-                    self._shown("interface", port, "qos", "pfc-watchdog"),
-                )
-                for port in self._device.ports
-            }
+            replies = {"nv show interface": self._shown("interface", include=counters.LINK_FIELDS)}
+            for port in self._device.ports:
+                replies |= {f"nv show {' '.join(path)}": self._shown(*path) for path in paths(port)}
+        return {command: reply for command, reply in replies.items() if reply}
 
     def neighbours(self) -> Sequence[lldp.Neighbour]:
         with self._talking():

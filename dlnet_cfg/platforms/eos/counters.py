@@ -10,7 +10,7 @@ from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.eos import optics
 from dlnet_cfg.platforms.eos.models import port_name
 from dlnet_cfg.platforms.shown import Reply, as_sum, at, by_number, count, find, total, under
-from dlnet_cfg.platforms.switch_health import Shown, link_downs, merged, never_stormed
+from dlnet_cfg.platforms.switch_health import Shown, link_downs, merged, never_stormed, stalled
 
 # With the revision of each one's JSON model. Those that a model or a release may lack come last.
 GATE_COMMANDS = {
@@ -28,7 +28,6 @@ COMMANDS = GATE_COMMANDS | {
 
 _INTERFACE = re.compile(r"^(\S+) is [a-z ]+, line protocol is (\w+).*", re.M)
 _CLASSES = re.compile(r"TC([0-7])(?:-([0-7]))?")
-_PORT = r"(?:Et|Po)[A-Za-z-]*[0-9/]+"
 
 
 def health(capture: Capture) -> dict[str, Counters]:
@@ -117,8 +116,11 @@ def _voq_drops(data: Mapping[str, Any]) -> Shown:
 
 def _storms(data: Mapping[str, Any]) -> Shown:
     for port, watched in under(data, "interfaces").items():
-        if (storms := total(at(queue, "stuckCount") for queue in under(watched, "txQueues").values())) is not None:
-            yield port, Counters(storms=storms)
+        events = [
+            (n, at(each, "stuckCount"), at(each, "recoveryCount")) for n, each in under(watched, "txQueues").items()
+        ]
+        if (storms := total(began for _, began, _ in events)) is not None:
+            yield port, Counters(storms=storms, stalled=stalled(events))
 
 
 def _is_watchdog(reply: Reply) -> bool:
@@ -149,7 +151,7 @@ def _in_text(text: str) -> Shown:
                 oversize=count(find(r"runts, (\d+) giants", body)),
             ),
         )
-    for row in shown.rows(text, "Port", _PORT):
+    for row in shown.rows(text, "Port"):
         if "FCS" in row:
             fcs, symbol, giants = (count(row.get(name)) for name in ("FCS", "Symbol", "Giants"))
             yield row["Port"], Counters(fcs_errors=fcs, symbol_errors=symbol, oversize=giants)

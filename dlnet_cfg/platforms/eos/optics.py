@@ -8,9 +8,8 @@ from typing import Any
 from dlnet_cfg.fabric.counters import Counters, Light
 from dlnet_cfg.platforms import shown
 from dlnet_cfg.platforms.shown import at, under
-from dlnet_cfg.platforms.switch_health import Direction, Shown, dbm, in_use, light
+from dlnet_cfg.platforms.switch_health import DIRECTIONS, Direction, Shown, dbm, in_use, light
 
-_DIRECTIONS: tuple[Direction, ...] = ("rx", "tx")
 _LIMITS = ("lowAlarm", "lowWarn", "highWarn", "highAlarm")
 _COPPER = re.compile(r"BASE-(?:CR|T)")
 _DETAIL = re.compile(r"^ +([RT])x Power +Threshold.*\nPort +\(dBm\).*\n-.*", re.M)
@@ -20,7 +19,7 @@ _TABLE_END = re.compile(r"^(?!Et|$)", re.M)
 
 def in_json(data: Mapping[str, Any]) -> Shown:
     for port, module in under(data, "interfaces").items():
-        lanes = tuple(lane for direction in _DIRECTIONS for lane in _lanes(module, direction))
+        lanes = tuple(lane for direction in DIRECTIONS for lane in _lanes(module, direction))
         if lanes or _COPPER.search(str(at(module, "mediaType"))):
             yield port, Counters(light=lanes)
 

@@ -24,6 +24,7 @@ from dlnet_cfg.platforms.junos.outline import outline
 from dlnet_cfg.platforms.junos.tree import Config
 
 if TYPE_CHECKING:
+    from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
 
 _DESIGN = "Juniper's validated design for AI back ends (Juniper/jvd), on a QFX5240"
@@ -77,6 +78,11 @@ class Junos(Platform[Config]):
 
     def outline(self, reading: Reading[Config], capture: Capture) -> Outline:
         return outline(reading.tree, capture)
+
+    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
+        from dlnet_cfg.platforms.junos.counters import health
+
+        return health(capture)
 
     def change(
         self,

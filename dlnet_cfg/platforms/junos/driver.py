@@ -9,11 +9,12 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jnpr.junos.exception import ConnectError, RpcError, RpcTimeoutError  # type: ignore[import-untyped]
 from napalm.base.exceptions import MergeConfigException
 from ncclient import NCClientError  # type: ignore[import-untyped]
+from ncclient.xml_ import to_xml  # type: ignore[import-untyped]
 from paramiko import SSHException
 
 from dlnet_cfg.fabric.counters import Counters
@@ -24,11 +25,18 @@ from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import Driver, Status
 from dlnet_cfg.platforms.junos import counters, netconf, tree
 from dlnet_cfg.platforms.junos.commands import sparing
+from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport.errors import DeviceError, RefusedError, UnreachableError
 from dlnet_cfg.transport.login import Login
 
 _NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
 _TIMER = re.compile(r"rollback in ([0-9]+) ?min")
+# By command, with the RPC behind it and its arguments.
+_GATE_RPCS: dict[str, tuple[str, dict[str, bool]]] = {
+    "show interfaces extensive": ("get_interface_information", {"extensive": True}),
+    "show interfaces queue": ("get_interface_queue_information", {}),
+}
+_RPCS = _GATE_RPCS | {"show interfaces diagnostics optics": ("get_interface_optics_diagnostics_information", {})}
 _MOST_MINUTES = 65535
 _LATE = 60  # seconds by which a switch's own rollback may follow its deadline
 _MARGIN = 2  # seconds that a confirm needs to arrive
@@ -167,12 +175,19 @@ class JunosDriver(Driver):
             return Status(tuple(found))
 
     def counters(self) -> Mapping[str, Counters]:
-        interfaces, queues = {}, {}
-        with suppress(RefusedError), self._talking():
-            interfaces = counters.by_port(self._rpc.get_interface_information(extensive=True))
-        with suppress(RefusedError), self._talking():
-            queues = counters.by_port(self._rpc.get_interface_queue_information())
-        return {port: counters.read(interfaces.get(port), queues.get(port)) for port in self._device.ports}
+        ports = (port for _, reply in self._show(_GATE_RPCS) for port in reply.iter(counters.PORT))
+        return of_ports(counters.read(ports), self._device.ports)
+
+    def probe(self) -> Capture:
+        return {command: to_xml(reply) for command, reply in self._show(_RPCS)}
+
+    def _show(self, rpcs: Mapping[str, tuple[str, Mapping[str, bool]]]) -> list[tuple[str, Any]]:
+        replies = []
+        for command, (name, arguments) in rpcs.items():
+            with suppress(RefusedError), self._talking():
+                replies.append((command, getattr(self._rpc, name)(**arguments)))
+        # With nothing to show, a reply may be a bare True.
+        return [(command, reply) for command, reply in replies if hasattr(reply, "iter")]
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
         message, minutes = _ours(transaction), math.ceil(timer / 60)

@@ -23,6 +23,7 @@ from dlnet_cfg.platforms.nxos.outline import outline
 from dlnet_cfg.platforms.nxos.tree import Config
 
 if TYPE_CHECKING:
+    from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
 
 _DESIGN = "Cisco's AI POD design (ucs-compute-solutions/Cisco-AI-POD), for its 400G back end"
@@ -63,7 +64,7 @@ class Nxos(Platform[Config]):
         return fit.fit(hardware, settings)
 
     def conflicts(self, device: Device, settings: Mapping[str, Settings]) -> Sequence[Conflict]:
-        return fit.conflicts(settings)
+        return fit.conflicts(device, settings)
 
     def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
         return render.render(device, settings)
@@ -76,6 +77,11 @@ class Nxos(Platform[Config]):
 
     def outline(self, reading: Reading[Config], capture: Capture) -> Outline:
         return outline(reading.tree, capture)
+
+    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
+        from dlnet_cfg.platforms.nxos.counters import health
+
+        return health(capture)
 
     def change(
         self,

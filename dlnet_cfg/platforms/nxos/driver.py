@@ -5,6 +5,7 @@ checkpoint that all of its users share, and take a failed rollback for a success
 """
 
 import base64
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -24,6 +25,7 @@ from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import Driver, Status
 from dlnet_cfg.platforms.nxos import capture, counters
 from dlnet_cfg.platforms.nxos.commands import after_refusal
+from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport import https
 from dlnet_cfg.transport.errors import RefusedError, UnreachableError
 from dlnet_cfg.transport.login import Login
@@ -151,11 +153,20 @@ class NxosDriver(Driver):
         return Status(unsaved=running != startup, saved_digest=startup)
 
     def counters(self) -> Mapping[str, Counters]:
-        replies = {}
+        replies = []
+        for command in counters.GATE_COMMANDS:
+            with suppress(RefusedError), self._talking():
+                replies.append(self._api.show(command))
+        return of_ports(counters.read(replies), self._device.ports)
+
+    def probe(self) -> Capture:
+        """The queues are asked for as text, the only form in which their ingress side is known."""
+        outputs = {}
         for command in counters.COMMANDS:
             with suppress(RefusedError), self._talking():
-                replies[command] = self._api.show(command)
-        return counters.read(replies, self._device.ports)
+                reply = self._api.show(command, raw_text=command == counters.QUEUING)
+                outputs[command] = reply if isinstance(reply, str) else json.dumps(reply)
+        return outputs
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
         """There is no timer to arm: each command is final as it arrives."""

@@ -24,6 +24,7 @@ from dlnet_cfg.platforms.sonic.outline import outline
 from dlnet_cfg.platforms.sonic.tree import Config
 
 if TYPE_CHECKING:
+    from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
 
 _STOCK = "SONiC's stock QoS (sonic-buildimage)"
@@ -77,6 +78,11 @@ class Sonic(Platform[Config]):
 
     def outline(self, reading: Reading[Config], capture: Capture) -> Outline:
         return outline(reading.tree)
+
+    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
+        from dlnet_cfg.platforms.sonic.counters import health
+
+        return health(capture)
 
     def change(
         self,

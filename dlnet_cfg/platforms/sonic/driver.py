@@ -12,6 +12,7 @@ from dlnet_cfg.platforms.linux.shell import system_path
 from dlnet_cfg.platforms.linux.watchdog import checked_name
 from dlnet_cfg.platforms.sonic import counters, patch, tree
 from dlnet_cfg.platforms.sonic.network_driver import SonicNetworkDriver, tables
+from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport.errors import RefusedError
 from dlnet_cfg.transport.login import Login
 
@@ -55,8 +56,15 @@ class SonicDriver(Driver):
         return self._switch.watchdog.pending()
 
     def counters(self) -> Mapping[str, Counters]:
-        script = templates.render("sonic/counters.sh.j2", ports=self._ports)
-        return counters.read(self._switch.run(script, self._switch.write_timeout), self._ports)
+        found = of_ports(counters.health(self._show(counters.GATE_COMMANDS)), self._ports)
+        return {port: counters.for_gates(each) for port, each in found.items()}
+
+    def probe(self) -> Capture:
+        return self._show(counters.COMMANDS)
+
+    def _show(self, commands: Sequence[str]) -> Capture:
+        script = templates.render("sonic/counters.sh.j2", commands=commands, ports=self._ports)
+        return counters.sections(self._switch.run(script, self._switch.write_timeout))
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
         """A patch fails unless it fits the rows that are there, so the timer's is worked out from them."""

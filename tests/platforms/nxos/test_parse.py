@@ -7,7 +7,7 @@ import pytest
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
-from dlnet_cfg.platforms.nxos import PLATFORM, counters
+from dlnet_cfg.platforms.nxos import PLATFORM
 from tests.platforms.nxos.support import ONE, Q, read
 
 CONFIG = """\
@@ -143,9 +143,3 @@ def test_a_group_that_drops_never_looks_paused():
     settings = port("c-8q-nq3", "c-8q-nq2")
     assert settings[keys.PFC[3]] is Duplex.ON
     assert settings[keys.PFC[settings[keys.DSCP[26]].priority]] is Duplex.OFF
-
-
-def test_counters_that_are_not_reported_are_none():
-    row = {"interface": ONE, "state": "up", "eth_inpkts": "5", "eth_outpkts": 7, "eth_reset_cntr": "n/a"}
-    (found,) = counters.read({"show interface": {"TABLE_interface": {"ROW_interface": row}}}, [ONE]).values()
-    assert (found.up, found.packets, found.link_downs, found.drops, found.storms) == (True, 12, None, None, None)

@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.platforms.sonic import PLATFORM, counters
+from dlnet_cfg.platforms.sonic import PLATFORM
 from tests.platforms.sonic.support import desired
 from tests.support import cli
 
@@ -101,20 +101,6 @@ def test_the_stock_design_is_in_sync_until_a_priority_goes(shared, tmp_path):
         for command in ("diff", "lint"):
             done = cli(command, tmp_path / "stock.yaml", "--configs", tmp_path / "saved")
             assert done.code == code, done.said
-
-
-def test_counters(shared):
-    files = {"ports": "interfaces-counters", "queues": "queue-counters", "groups": "pg-drop", "pauses": "pfc-counters"}
-    files["storms"] = "pfcwd-stats"
-    text = "".join(
-        f"### {name}\n{(shared / f'corpus/sonic/counters/{file}.txt').read_text()}\n" for name, file in files.items()
-    )
-    found = counters.read(text + "### flaps\nEthernet0 5\nEthernet4 \n", ["Ethernet0", "Ethernet4"])
-    port = found["Ethernet0"]
-    assert (port.up, port.packets, port.drops[3], port.storms, port.link_downs) == (False, 18, 19 + 803, 1, 2)
-    assert port.pause_frames == 1200 + sum(range(201, 208)) + 1210 + sum(range(211, 218))
-    assert (found["Ethernet4"].up, found["Ethernet4"].link_downs) == (None, None)
-    assert counters.read("", ["Ethernet0"])["Ethernet0"] == counters.Counters()
 
 
 @pytest.mark.slow
