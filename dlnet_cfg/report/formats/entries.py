@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dlnet_cfg.fabric.finding import Finding, NotChecked, Severity
 from dlnet_cfg.fabric.names import summary
@@ -52,8 +52,14 @@ def by_rule(entries: Iterable[Entry]) -> str:
     return ", ".join(f"{rule} ({number:,})" for rule, number in counts.items())
 
 
+@lru_cache(maxsize=1024)
+def _folded(names: tuple[str, ...]) -> str:
+    """A large fabric's ports take seconds to fold, and each format of a run asks for the same ones."""
+    return summary(names, _MOST_NAMES)
+
+
 def gap(entry: NotChecked) -> str:
-    return f"on {summary(entry.devices)}: {entry.reason}" if entry.devices else entry.reason
+    return f"on {_folded(tuple(entry.devices))}: {entry.reason}" if entry.devices else entry.reason
 
 
 def _quoted(origin: Origin) -> str:
@@ -68,7 +74,7 @@ class Entries:
     def _notes(self, finding: Finding) -> Iterator[tuple[str, str]]:
         if finding.origin and not self.places.of(finding.origin) and finding.origin.file != self._report.file:
             yield "at", _quoted(finding.origin)
-        if where := summary(finding.ports or finding.devices, _MOST_NAMES):
+        if where := _folded(tuple(finding.ports or finding.devices)):
             pairs = finding.affected_pairs
             yield "where", where if pairs is None else f"{where}; {count(pairs, 'NIC pair')}"
         yield from ((label, text) for label, text in (("effect", finding.effect), ("fix", finding.fix)) if text)
