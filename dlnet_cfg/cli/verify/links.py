@@ -108,8 +108,9 @@ def run(args: argparse.Namespace) -> Exit:
     fabric = load_fabric(args.intent)
     devices = managed(fabric, args.limit)
     usual = baseline.load(args.baseline, fabric) if args.baseline else None
+    if args.save_baseline:
+        baseline.check_room(args.save_baseline)
     health = check(fabric, _saved(args, fabric, devices) if args.configs else _live(args, devices), usual)
+    refused = args.save_baseline and not _record(health, args.save_baseline)
     code = common.finish(args, fabric, health.verification, _table(health.marginal))
-    if args.save_baseline and not _record(health, args.save_baseline):
-        return max(code, Exit.FOUND)
-    return code
+    return max(code, Exit.FOUND) if refused else code

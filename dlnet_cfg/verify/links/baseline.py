@@ -23,7 +23,7 @@ _LEAST_RETRANSMITS = 10
 
 class Usual(stored.Part):
     speed: int | None = None
-    light: dict[int, float] = {}  # received, in dBm, by lane
+    light: dict[int, float]  # received, in dBm, by lane
     packets: float | None = None  # this and the rest are per second, and only of a port that was busy
     pauses: float | None = None
     retransmits: float | None = None
@@ -43,6 +43,18 @@ def _usual(end: End) -> Usual:
     rates = (end.rate(figure) if end.busy else None for figure in (PACKETS, PAUSES_SENT, RETRANSMITS))
     packets, pauses, retransmits = (None if rate is None else round(rate, 3) for rate in rates)
     return Usual(speed=end.now.speed, light=_received(end), packets=packets, pauses=pauses, retransmits=retransmits)
+
+
+def check_room(path: Path) -> None:
+    """Refuses a place where a baseline cannot be written, or would replace something else."""
+    if not path.resolve().parent.is_dir():
+        raise InputError.of("invalid-output", f"the folder of {path} does not exist", Origin(str(path)))
+    if path.is_dir() or (path.is_file() and path.stat().st_size):
+        try:
+            stored.load(Baseline, path, _RULE, "")
+        except InputError:
+            fix = "Name another file, or remove this one."
+            raise InputError.of("invalid-output", f"{path} is no link baseline", Origin(str(path)), fix) from None
 
 
 def save(inquiry: Inquiry, path: Path) -> None:

@@ -13,8 +13,8 @@ from dlnet_cfg.verify.links.inquiry import Inquiry
 from dlnet_cfg.verify.links.samples import Round, Sample
 from dlnet_cfg.verify.result import Verification
 
-_OF_STATE = (MISSING, SLOW, rules.MARGINAL)
-_OF_PAUSES = (rules.STORM, storms.DEADLOCK, storms.FALSE_TRIP)
+_OF_STATE = (rules.STORM, MISSING, rules.MARGINAL, SLOW)
+_OF_PAUSES = (storms.DEADLOCK, storms.FALSE_TRIP)
 _OF_LOAD = (
     rules.SLOW_RECEIVER,
     rules.DROPS,
@@ -56,8 +56,8 @@ def _note_limits(inquiry: Inquiry) -> bool:
     devices = {port.device for port in inquiry.ends}
     once = {end.port.device for end in inquiry.ends.values() if not end.seconds}
     loaded = {end.port.device for end in inquiry.running if end.busy or end.port in inquiry.storming}
-    for rule in (rules.MARGINAL, *_OF_PAUSES, *_OF_LOAD) if once else ():
-        inquiry.findings.skip(rule, once, "one sample gives no rates, so only light, speed and link state are judged")
+    for rule in (rules.STORM, rules.MARGINAL, *_OF_PAUSES, *_OF_LOAD) if once else ():
+        inquiry.findings.skip(rule, once, "one sample gives no rates, so only light, speed and state are judged")
     for rule in _OF_LOAD if (idle := devices - once - loaded) else ():
         inquiry.findings.skip(
             rule, idle, "no RDMA traffic was seen, and an idle fabric proves nothing about congestion"

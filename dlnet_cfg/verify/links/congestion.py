@@ -56,7 +56,7 @@ def _report_unmarked(inquiry: Inquiry, nics: Sequence[End]) -> None:
         return
     rate, worst = worst_first(found)[0]
     message = f"{worst.port.device} sends {each_second(rate, 'pauses')} from {worst.port.name} and marks nothing"
-    more = and_others(found, "switch").replace("switchs", "switches")
+    more = and_others(found, "switch", "switches")
     inquiry.findings.add(UNMARKED, message + more, devices=devices, fix=causes.tell_apart(causes.NO_MARKS))
 
 

@@ -51,7 +51,7 @@ class Promise(NamedTuple):
     mode: Mode
     rdma_lanes: frozenset[int]
     lossless_lanes: frozenset[int]
-    lossless_priorities: frozenset[int]
+    lossless_priorities: Mapping[int, frozenset[int]]  # each with its lanes
     unpaused_priorities: frozenset[int]
     controls_congestion: bool  # a switch marks RDMA; a NIC answers marks
 
@@ -67,8 +67,11 @@ def _rdma_lanes(side: Side) -> set[Lane]:
 def promise(port: Port, settings: Settings) -> Promise:
     side = Side(port, [port.index], settings, {})
     rdma = _rdma_lanes(side)
-    paused = frozenset(() if side.mode is Mode.LOSSY else side.paused)
-    placed = {lane for key in (*keys.DSCP, *keys.PCP) if (lane := settings.get(key))}
+    placed = rdma | {lane for key in (*keys.DSCP, *keys.PCP) if (lane := settings.get(key))}
+    paused = {
+        priority: frozenset([priority] if side.is_nic else (lane.queue for lane in placed if lane.priority == priority))
+        for priority in (() if side.mode is Mode.LOSSY else side.paused)
+    }
     if side.is_nic:
         turned_off = all(settings.get(keys.DCQCN[lane.priority]) is Duplex.OFF for lane in rdma)
     else:
@@ -76,7 +79,7 @@ def promise(port: Port, settings: Settings) -> Promise:
     return Promise(
         side.mode,
         frozenset(lane.priority if side.is_nic else lane.queue for lane in rdma),
-        paused if side.is_nic else frozenset(lane.queue for lane in placed | rdma if lane.priority in paused),
+        frozenset().union(*paused.values()),
         paused,
         frozenset(priority for priority, key in enumerate(keys.PFC) if settings.get(key) is Duplex.OFF),
         side.mode is not Mode.PFC_ONLY and not turned_off,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.settings import Settings
@@ -35,7 +36,8 @@ class Inquiry:
         self._promises: dict[tuple[Settings, bool, str], Promise] = {}
         self._unshown: dict[tuple[Rule, Device], set[str]] = defaultdict(set)
         self.ends = {port: self._end(port) for device in samples for port in device.ports.values()}
-        self.running = [end for end in self.ends.values() if end.seconds and self._may_be_up(end)]
+        self.working = [end for end in self.ends.values() if self._may_be_up(end)]
+        self.running = [end for end in self.working if end.seconds]  # those that have rates
         self.storming: set[Port] = set()  # both ends of each link that a storm's finding accounts for
         self.loss_is_explained = False
 
@@ -102,6 +104,5 @@ def worst_first(rated: Iterable[tuple[float, End]]) -> list[tuple[float, End]]:
     return sorted(rated, key=lambda each: (-each[0], each[1].port.index))
 
 
-def and_others(rated: Sequence[object], noun: str = "port") -> str:
-    more = len(rated) - 1
-    return f", as {'does 1 more ' + noun if more == 1 else f'do {more:,} more {noun}s'}" if more else ""
+def and_others(rated: Sequence[object], noun: str = "port", plural: str = "") -> str:
+    return f" (the worst of {units.count(len(rated), noun, plural)})" if len(rated) > 1 else ""

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric import keys, units
 from dlnet_cfg.fabric.names import spans
 from dlnet_cfg.lint import RULES
 from dlnet_cfg.verify.links import causes, rules
 from dlnet_cfg.verify.links.ends import (
+    ALL_LANES,
     DROPS,
     INGRESS_DROPS,
     OVERSIZE,
@@ -46,7 +47,7 @@ def _drops(inquiry: Inquiry, end: End) -> Iterator[tuple[str, float]]:
     lanes = end.promise.lossless_lanes
     if rate := inquiry.need(rules.DROPS, end, DROPS, lanes):
         yield _ingress_signature(inquiry, end) if end.is_nic else "egress", rate
-    if rate := end.rate(INGRESS_DROPS, end.promise.lossless_priorities):
+    if rate := end.rate(INGRESS_DROPS, end.promise.lossless_priorities) or end.rate(INGRESS_DROPS, [ALL_LANES]):
         yield _ingress_signature(inquiry, end), rate
 
 
@@ -62,7 +63,9 @@ def _report_drops(inquiry: Inquiry) -> None:
         if signature == "egress":
             where = f"in lossless queue {_dropping(worst)}"
         else:
-            where = f"as they arrive in lossless priority {spans(worst.promise.lossless_priorities)}"
+            where = f"on arrival in lossless priority {spans(worst.promise.lossless_priorities)}"
+            if peak := max((worst.now.headroom_peak or {}).values(), default=0):
+                told += f"; its headroom has held up to {units.size(peak)}"
         message = f"{worst.port} drops {each_second(rate, 'packets')} {where}{told}{and_others(rated)}"
         ports = [end.port for _, end in rated]
         inquiry.findings.add(rules.DROPS, message, ports, fix=causes.tell_apart(candidates), subject=signature)
@@ -97,7 +100,8 @@ def _resent(inquiry: Inquiry, end: End) -> float:
 
 def _is_sprayed_at(inquiry: Inquiry, end: End) -> bool:
     settings = inquiry.fabric.settings
-    sprayed = end.port.peer and settings[end.port.peer.index].get(keys.LOAD_BALANCING) in ("flowlet", "per-packet")
+    leaf = end.port.peer.device.ports.values() if end.port.peer else ()
+    sprayed = any(settings[port.index].get(keys.LOAD_BALANCING) not in (None, "ecmp") for port in leaf)
     return bool(sprayed and end.rate(SEQUENCE_ERRORS) and not settings[end.port.index].get(keys.OUT_OF_ORDER))
 
 

@@ -10,7 +10,7 @@ STORM = measured(
     "port that started it, and holds the links, watchdog events and drops that followed.",
     why="The pauses spread upstream and stall flows that never go near the port.",
     exceptions="None.",
-    remedy="Shut the switch port to end the storm. Then look at the host's kernel log and PCIe link, and reset the NIC.",
+    remedy="Shut the switch port to end the storm. Then read the host's kernel log, and reset the NIC.",
 )
 SLOW_RECEIVER = measured(
     "slow-receiver",

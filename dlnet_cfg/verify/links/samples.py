@@ -10,7 +10,8 @@ from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.driver import Driver
+from dlnet_cfg.platforms.linux.capture import ONLY_PORT
+from dlnet_cfg.platforms.reader import Reader
 from dlnet_cfg.transport.access import Access
 from dlnet_cfg.verify import outputs
 
@@ -21,7 +22,10 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, device: Device, at: float, capture: Capture) -> "Sample":
-        return cls(at, platforms.of(device).health(capture))
+        ports = platforms.of(device).health(capture)
+        if ONLY_PORT in ports and len(device.ports) == 1 and ports.keys().isdisjoint(device.ports):
+            ports = dict.fromkeys(device.ports, ports[ONLY_PORT])
+        return cls(at, ports)
 
 
 Round = outputs.Gathered[Sample]
@@ -34,9 +38,9 @@ def live(devices: Sequence[Device], access: Access, workers: int, interval: floa
     start = time.monotonic()
 
     def take(number: int, wanted: Sequence[Device]) -> Round:
-        def sample(device: Device, driver: Driver) -> Sample:
+        def sample(device: Device, reader: Reader) -> Sample:
             began = time.monotonic()
-            capture = driver.probe()
+            capture = reader.probe()
             at = (began + time.monotonic()) / 2 - start
             if keep:
                 keep(number, device, at, capture)

@@ -38,7 +38,7 @@ class Hold:
     sender: Port | None
     receiver: Port | None
     pauses: float | None
-    watchdog: int
+    watchdog: bool  # it fired between the samples, or holds a queue now
     stopped: bool | None  # None where the receiver's bytes are not known
 
     @property
@@ -47,7 +47,7 @@ class Hold:
 
     @property
     def stalled(self) -> bool:
-        return bool(self.watchdog or self.stopped)
+        return self.watchdog or bool(self.stopped)
 
     @property
     def from_edge(self) -> bool:
@@ -72,28 +72,37 @@ def _is_false_trip(inquiry: Inquiry, receiver: End, pauses: float | None) -> boo
 
 def _hold(inquiry: Inquiry, sender: Port | None, receiver: Port | None, false_trips: list[End]) -> Hold | None:
     near, far = (inquiry.ends.get(port) if port else None for port in (sender, receiver))
-    rates = (near and near.rate(PAUSES_SENT), far and far.rate(PAUSES_RECEIVED))
+    rates = (near.rate(PAUSES_SENT) if near else None, far.rate(PAUSES_RECEIVED) if far else None)
     pauses = max((rate for rate in rates if rate is not None), default=None)
-    watchdog = (far.growth(WATCHDOG) or 0) if far and not far.is_nic else 0
-    if far and watchdog and _is_false_trip(inquiry, far, pauses):
+    watchdog = bool(far and not far.is_nic and (far.growth(WATCHDOG) or far.now.stalled))
+    if far and watchdog and not far.now.stalled and _is_false_trip(inquiry, far, pauses):
         false_trips.append(far)
         return None
     speed = next(end.speed for end in (far, near) if end)
     if not watchdog and (pauses or 0) < _holding_rate(speed):
         return None
-    sent = far.rate(BYTES, _paused_lanes(far)) if far else None
+    sent = far.rate(BYTES, _paused_lanes(near, far)) if far else None
     stopped = None if sent is None else sent * 8 < _STOPPED * (speed or _USUAL_SPEED)
     return Hold(sender, receiver, pauses, watchdog, stopped)
 
 
-def _paused_lanes(end: End) -> frozenset[int]:
-    return end.promise.lossless_lanes or end.promise.rdma_lanes
+def _paused_lanes(sender: End | None, receiver: End) -> frozenset[int]:
+    """One lossless class may be stopped while another flows."""
+
+    def pauses(priority: int) -> float:
+        sent = sender.rate(PAUSES_SENT, [priority]) if sender else None
+        return sent or receiver.rate(PAUSES_RECEIVED, [priority]) or 0
+
+    promise = receiver.promise
+    if (most := max(promise.lossless_priorities, key=pauses, default=None)) is not None and pauses(most):
+        return promise.lossless_priorities[most]
+    return promise.lossless_lanes or promise.rdma_lanes
 
 
 def _directions(inquiry: Inquiry) -> Iterator[tuple[Port | None, Port | None]]:
-    for end in inquiry.running:
+    for end in inquiry.working:
         yield end.port.peer, end.port
-        if not ((far := inquiry.far(end.port)) and far.seconds):
+        if inquiry.far(end.port) is None:
             yield end.port, end.port.peer
 
 
@@ -170,7 +179,9 @@ def _behind(inquiry: Inquiry, switch: Device) -> str:
     outside = [
         f"{switch.name}:{name}"
         for name, window in inquiry.other_ports(switch).items()
-        if window.growth(WATCHDOG) or (window.rate(PAUSES_RECEIVED) or 0) >= _holding_rate(window.now.speed)
+        if window.now.stalled
+        or window.growth(WATCHDOG)
+        or (window.rate(PAUSES_RECEIVED) or 0) >= _holding_rate(window.now.speed)
     ]
     if outside:
         return f"Look at what is cabled to {summary(outside)}, which pauses it from outside the intent's links."
@@ -208,7 +219,9 @@ def _report_storm(inquiry: Inquiry, storm: Storm) -> None:
 
 def _report_deadlock(inquiry: Inquiry, storm: Storm, loop: Sequence[Hold]) -> None:
     senders = [hold.sender for hold in loop if hold.sender]
-    message = f"{summary(port.device.name for port in senders)} pause one another in a loop, and no NIC started it"
+    message = (
+        f"{summary(port.device.name for port in senders)} pause one another in a loop, and no NIC is seen to start it"
+    )
     fix = (
         f"Shut {senders[0]} for a moment to break the loop. Then run `dlnet-cfg lint --live` for the routes behind it."
     )
@@ -223,6 +236,25 @@ def _note_gaps(inquiry: Inquiry) -> None:
                 inquiry.need(STORM, end, own)
         if not end.is_nic and inquiry.fabric.settings[end.port.index].get(keys.WATCHDOG):
             inquiry.need(STORM, end, WATCHDOG)
+
+
+def _report_lesser(inquiry: Inquiry, tracer: _Tracer, holds: Sequence[Hold]) -> None:
+    """Pauses that let traffic through. From a switch that was read, they are ordinary congestion."""
+    for hold in holds:
+        if hold in tracer.claimed or not (sender := hold.sender):
+            continue
+        if sender.device.is_host:
+            victims = tracer.upstream(hold)
+            effect = f"{SLOW_RECEIVER.why} {_toll(inquiry, Storm(hold, victims))}" if victims else ""
+            inquiry.findings.add(SLOW_RECEIVER, f"{_told(hold)}, steadily", link(sender), effect=effect)
+        elif sender not in inquiry.ends:
+            inquiry.findings.skip(STORM, [sender.device], "it pauses its neighbours hard, and was not read to see why")
+
+
+def _report_false_trips(inquiry: Inquiry, ports: Sequence[Port]) -> None:
+    message = f"the watchdog fired on {summary(map(str, ports))}, with too few pauses received to stall a queue"
+    effect = "Each time, a healthy queue loses its packets or its PFC."
+    inquiry.findings.add(FALSE_TRIP, message, ports, fix="Lengthen the watchdog's detection time.", effect=effect)
 
 
 def check(inquiry: Inquiry) -> list[Storm]:
@@ -241,15 +273,8 @@ def check(inquiry: Inquiry) -> list[Storm]:
                 _report_storm(inquiry, storm)
     inquiry.storming = {port for hold in tracer.claimed for port in hold.ports}
     inquiry.loss_is_explained |= bool(storms)
-    for hold in holds:
-        if hold not in tracer.claimed and hold.sender and hold.sender.device.is_host:
-            victims = tracer.upstream(hold)
-            effect = f"{SLOW_RECEIVER.why} {_toll(inquiry, Storm(hold, victims))}" if victims else ""
-            inquiry.findings.add(SLOW_RECEIVER, f"{_told(hold)}, steadily", link(hold.sender), effect=effect)
+    _report_lesser(inquiry, tracer, holds)
     if false_trips:
-        ports = [end.port for end in false_trips]
-        message = f"the watchdog fired on {summary(map(str, ports))}, with too few pauses received to stall a queue"
-        effect = "Each time, a healthy queue loses its packets or its PFC."
-        inquiry.findings.add(FALSE_TRIP, message, ports, fix="Lengthen the watchdog's detection time.", effect=effect)
+        _report_false_trips(inquiry, [end.port for end in false_trips])
     _note_gaps(inquiry)
     return storms
