@@ -1,4 +1,4 @@
-"""The CPU time and peak memory of whole `lint` and `compile` processes, and pyavd's time for the same QoS."""
+"""The CPU time and peak memory of whole `lint`, `compile` and `review` processes, and pyavd's time for the same QoS."""
 
 import compileall
 import os
@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import BASE, COMMAND, ROOT
+from tests.support import BASE, COMMAND, ROOT, TUNING
+from tests.workflows.review.support import Repository
 
 REPEATS = 3
 FAULTS = """
@@ -82,6 +83,13 @@ def compiled(intent):
         return measure([*COMMAND, "compile", intent, "--out", Path(folder, "out")])
 
 
+def reviewed(gpus):
+    """A tuning of every switch, as a comment. The time includes git's."""
+    with tempfile.TemporaryDirectory() as folder:
+        repository = Repository(Path(folder), base=ROOT / f"intent/{gpus}-gpus.yaml").commit().want(TUNING)
+        return measure([*COMMAND, "review", repository.intent, "--base", "main", "--format", "markdown"])
+
+
 def report(job, figures, most_seconds, most_mib=float("inf")):
     seconds, mib = figures
     print(f"{job}: {seconds:.2f} s (target {most_seconds:.3g}), {mib:.0f} MiB", flush=True)
@@ -94,6 +102,7 @@ def main():
     for gpus, *targets in ((1024, 1), (16384, 3), (131072, 20, 400)):
         figures = median(lambda gpus=gpus: compiled(ROOT / f"intent/{gpus}-gpus.yaml"))
         met.append(report(f"lint and compile, {gpus:,} GPUs", figures, *targets))
+    met.append(report("review, 1,024 GPUs", median(lambda: reviewed(1024)), 3))
     with tempfile.TemporaryDirectory() as folder:
         faulty, like, cabled = (Path(folder, f"{name}.yaml") for name in ("faulty", "like", "cabled"))
         faulty.write_text((ROOT / "intent/131072-gpus.yaml").read_text() + FAULTS)

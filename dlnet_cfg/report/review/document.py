@@ -84,8 +84,9 @@ def _push(push: Forecast, errors: int) -> Object:
         "disruption": push.disruption if push.waves or not push.doubts else None,
         "lossless_order": push.has_lossless_order,
         "needs": push.consents,
+        "may_need": push.possible_consents,
         "risks": [risk.model_dump(mode="json") for risk in push.risks],
-        "unsure": [{"reason": each.reason, "devices": _names(each.devices)} for each in push.doubts],
+        "doubts": [doubt._asdict() | {"devices": _names(devices)} for doubt, devices in push.doubts.items()],
     }
 
 

@@ -12,8 +12,7 @@ from dlnet_cfg.workflows.review import Review
 from dlnet_cfg.workflows.review.configs import ConfigDiff
 from dlnet_cfg.workflows.review.findings import Matched
 
-_LONGEST = 700  # characters of one sentence
-_LONGEST_LINE = 240  # of a diff
+_LONGEST = 700  # characters of a sentence, or of a diff's line
 _MOST_LINES = 150
 _FRAME_BYTES = 300  # a part's title, and its word on what is left out
 
@@ -64,7 +63,7 @@ def _new(each: Matched, places: Places) -> str:
 
 
 def _diff(diff: ConfigDiff) -> str:
-    body = fence("\n".join(clipped(line, _LONGEST_LINE) for line in diff.lines[:_MOST_LINES]), "diff")
+    body = fence("\n".join(clipped(line, _LONGEST) for line in diff.lines[:_MOST_LINES]), "diff")
     if rest := len(diff.lines[_MOST_LINES:]):
         body += f"\n\n{count(rest, 'more line')} left out."
     return folded(clipped(outline.heading(diff), _LONGEST), body)

@@ -11,10 +11,11 @@ from dlnet_cfg.platforms.base import Disruption
 from dlnet_cfg.report.findings import tally
 from dlnet_cfg.report.model import Report
 from dlnet_cfg.report.review import settings, wiring
-from dlnet_cfg.rollout.plan import Risk
+from dlnet_cfg.rollout.plan import Consent, Risk
 from dlnet_cfg.workflows.review import Review
 from dlnet_cfg.workflows.review.base import DEEPEN, Base, Choice
 from dlnet_cfg.workflows.review.configs import ConfigDiff
+from dlnet_cfg.workflows.review.courses import NEW_PORTS
 from dlnet_cfg.workflows.review.findings import Cause, Matched, places
 from dlnet_cfg.workflows.review.forecast import Forecast
 from dlnet_cfg.workflows.review.safeguards import Safeguard
@@ -111,9 +112,10 @@ def _risk(risk: Risk) -> str:
 def needs(push: Forecast) -> str:
     if not push.devices:
         return "nothing to push"
-    if push.consents:
-        return f"a push needs `--allow {','.join(push.consents)}`{', and perhaps more' if push.doubts else ''}"
-    return "a push may need `--allow`" if push.doubts else "a push needs no `--allow`"
+    sure, maybe = ",".join(push.consents), ",".join(push.possible_consents)
+    if sure:
+        return f"a push needs `--allow {sure}`" + (maybe and f", and perhaps `{maybe}`")
+    return f"a push may need `--allow {maybe}`" if maybe else "a push needs no `--allow`"
 
 
 def _push(review: Review, push: Forecast) -> Iterator[str]:
@@ -121,15 +123,15 @@ def _push(review: Review, push: Forecast) -> Iterator[str]:
         yield f"refused while the intent has {count(review.findings.errors, 'error')}"
     if not push.devices:
         return
-    waves = f" in {count(push.waves, 'wave')}" if push.waves and not push.doubts else ""
+    waves = f" in {count(push.waves, 'wave')}" if push.waves and NEW_PORTS not in push.doubts else ""
     yield f"{settings.tally(push.devices)} to change{waves}; {needs(push)}"
     if push.waves:
-        so_far = ", as far as the base tells" if push.doubts else ""
+        so_far = ", as far as the base tells" if any(Consent.LOSS in doubt.consents for doubt in push.doubts) else ""
         yield "a lossless order exists" if push.has_lossless_order else "no lossless order exists"
         yield f"disruption: {_DISRUPTIONS[push.disruption]}{so_far}"
     yield from map(_risk, push.risks)
-    for doubt in push.doubts:
-        yield f"perhaps `loss` or `flap` on {settings.named(doubt.devices)}: {doubt.reason}. `push --dry-run` tells."
+    for (consents, reason), devices in push.doubts.items():
+        yield f"perhaps `{'` or `'.join(consents)}` on {settings.named(devices)}: {reason}."
 
 
 def _reach(review: Review) -> Iterator[str]:

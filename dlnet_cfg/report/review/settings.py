@@ -9,7 +9,7 @@ from dlnet_cfg.fabric.document import Json
 from dlnet_cfg.fabric.names import spans, summary
 from dlnet_cfg.fabric.topology import Device, Port, Role
 from dlnet_cfg.fabric.values import Threshold
-from dlnet_cfg.report.values import pair, words
+from dlnet_cfg.fabric.wording import pair, words
 from dlnet_cfg.workflows.review.settings import SettingChange
 
 _MOST_NAMED = 512  # ports; folding more into ranges takes long and says little
@@ -23,9 +23,13 @@ _TABLES = {
 }
 _NAMES: dict[str, str] = {
     keys.MTU: "MTU",
+    keys.HEADROOM: "headroom",
+    keys.HEADROOM_POOL: "headroom pool",
+    ".strict": "strict priority",
     keys.RDMA_CM_TOS: "RDMA-CM ToS",
     keys.FORCED_TOS: "forced ToS",
     keys.CLASSES: "classes from",
+    keys.MTU_IS_FLOOR: "MTU as a minimum",
     keys.IP_VERSION: "IP version",
 }
 _ACRONYMS = re.compile(r"\b(ecn|wred|dcqcn|cnp|dscp|dcbx|mtu|arp|mac)\b")
@@ -93,10 +97,12 @@ def span(before: str, after: str) -> str:
 def _movement(subject: str, change: SettingChange) -> str:
     before, after = _value(change.setting, change.before), _value(change.setting, change.after)
     bare = subject.removesuffix(" from")
+    if change.after is None:
+        return f"{bare} no longer {'declared' if change.is_fact else f'managed (it stays {_spaced(before)})'}"
+    if isinstance(change.after, bool) and (change.before is None or isinstance(change.before, bool)):
+        return f"{bare} {'enabled' if change.after else 'disabled'}"
     if change.before is None:
         return f"{bare} set to {_spaced(after)}"
-    if change.after is None:
-        return f"{bare} no longer {'declared' if change.is_fact else 'managed, and left at ' + _spaced(before) + ','}"
     if isinstance(change.after, dict) and "queue" in change.after:
         before, after = pair(change.setting, change.before, change.after, None)
     return f"{subject} {span(before, after)}"

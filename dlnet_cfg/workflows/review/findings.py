@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from dlnet_cfg.fabric import keys
@@ -110,11 +111,12 @@ def _causes(
     yield Cause.DROPPED, lambda gone: not any(_is_ours(head, place) for place in places(gone))
     unchecked = {(each.rule, name) for each in result.not_checked for name in each.devices}
     yield Cause.NOT_CHECKED, lambda gone: bool(gone.devices) and all((gone.rule, n) in unchecked for n in gone.devices)
-    taken: dict[str, set[str]] = defaultdict(set)
+    taken: dict[tuple[str, Severity], set[str]] = defaultdict(set)
     for finding in new:
-        for rule in (finding.rule, *(RULES[finding.rule].explains if finding.rule in RULES else ())):
-            taken[rule].update(finding.ports or finding.devices)
-    yield Cause.SUPERSEDED, lambda gone: not taken[gone.rule].isdisjoint(places(gone))
+        rules = (finding.rule, *(RULES[finding.rule].explains if finding.rule in RULES else ()))
+        for rule_and_severity in product(rules, list(Severity)[finding.severity.order :]):
+            taken[rule_and_severity].update(finding.ports or finding.devices)
+    yield Cause.SUPERSEDED, lambda gone: not taken[gone.rule, gone.severity].isdisjoint(places(gone))
 
 
 def all_new(head: Fabric) -> Findings:

@@ -32,7 +32,7 @@ class SettingChange(NamedTuple):
     setting: str
     before: Json  # None is kept
     after: Json
-    classes: tuple[str, ...]  # those that the setting serves
+    classes: tuple[str, ...]  # those that the setting serves in both versions
     ports: Sequence[Port]  # the head's
 
     @property
@@ -50,15 +50,10 @@ def _json(settings: Settings, key: Key[Any]) -> Json:
     return document({Key("value"): settings.get(key)})["value"]
 
 
-def _classes(key: Key[Any], old: Settings, new: Settings) -> tuple[str, ...]:
-    for settings in (new, old):
-        if names := [
-            each.name
-            for each in settings.get(keys.CLASSES) or ()
-            if each.queue == _QUEUE_OF.get(key, -1) or each.priority == _PRIORITY_OF.get(key, -1)
-        ]:
-            return tuple(sorted(names))
-    return ()
+def _classes(key: Key[Any], settings: Settings) -> tuple[str, ...]:
+    queue, priority = _QUEUE_OF.get(key, -1), _PRIORITY_OF.get(key, -1)
+    classes = settings.get(keys.CLASSES) or ()
+    return tuple(sorted(each.name for each in classes if each.queue == queue or each.priority == priority))
 
 
 def _changes(old: Settings, new: Settings) -> Iterator[SettingChange]:
@@ -67,7 +62,8 @@ def _changes(old: Settings, new: Settings) -> Iterator[SettingChange]:
     for key in moved:
         before, after = _json(old, key), _json(new, key)
         if key not in _DERIVED and not same(before, after) and (key in new or _SWITCHED_BY.get(key) not in moved):
-            yield SettingChange(key, before, after, _classes(key, old, new), [])
+            classes = _classes(key, new)
+            yield SettingChange(key, before, after, classes if classes == _classes(key, old) else (), [])
 
 
 def compare(base: Fabric, head: Fabric, kinds: Iterable[Kind]) -> list[SettingChange]:
