@@ -18,6 +18,7 @@ _DEPENDS_ON: dict[Key[Any], Key[Any]] = {
     **dict.fromkeys(
         (keys.WATCHDOG_DETECT, keys.WATCHDOG_RESTORE, keys.WATCHDOG_POLL, keys.WATCHDOG_ACTION), keys.WATCHDOG
     ),
+    **dict.fromkeys(keys.TELEMETRY[1:], keys.GNMI),
     **{queue.share: queue.strict for queue in keys.QUEUE},
     **{key: queue.ecn for queue in keys.QUEUE for key in (queue.ecn_min, queue.ecn_max, queue.ecn_probability)},
 }

@@ -5,7 +5,7 @@ shares and probabilities percent.
 """
 
 from fractions import Fraction
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from dlnet_cfg.fabric.values import Duplex, Lane, Mode, Threshold, TrafficClass, Trust
 
@@ -58,6 +58,20 @@ HEADROOM_POOL = Key[int | Literal[False]]("buffers.headroom_pool")  # shared by 
 LOSSLESS_POOL = Key[float]("buffers.pools.lossless")  # percent of the shared buffer; may be False likewise
 LOSSY_POOL = Key[float]("buffers.pools.lossy")
 CABLE_LENGTH = Key[float]("buffers.cable_length")  # metres, as configured where a device sizes its own headroom
+
+# Under least-loaded, which no intent asks for, a new flow takes the least loaded path and stays on it.
+LOAD_BALANCING = Key[Literal["ecmp", "flowlet", "per-packet", "least-loaded"]]("load_balancing")
+FLOWLET_GAP = Key[int]("flowlet_gap")  # the silence after which a flow may change its path; read from devices
+BALANCING: tuple[Key[Any], ...] = (LOAD_BALANCING, FLOWLET_GAP)
+
+GNMI = Key[bool]("telemetry.gnmi")
+GNMI_TLS = Key[bool]("telemetry.tls")  # this and the rest only while a server runs
+GNMI_PORT = Key[int]("telemetry.port")
+GNMI_VRF = Key[str]("telemetry.vrf")
+# The names of what is installed on the switch; False where the server names none.
+GNMI_CERTIFICATE = Key[str | Literal[False]]("telemetry.certificate")
+GNMI_CLIENT_CA = Key[str | Literal[False]]("telemetry.client_ca")
+TELEMETRY: tuple[Key[Any], ...] = (GNMI, GNMI_TLS, GNMI_PORT, GNMI_VRF, GNMI_CERTIFICATE, GNMI_CLIENT_CA)
 
 DCQCN = tuple(Key[Duplex](f"dcqcn.enabled.{priority}") for priority in PRIORITIES)
 DCQCN_G = Key[Fraction]("dcqcn.g")
@@ -115,6 +129,7 @@ POLICY_MISSING = Key[bool](FACT + "policy_missing")
 EGRESS_ALPHA = Key[tuple[tuple[int, Fraction], ...]](FACT + "egress_alpha")  # (queue, alpha of its drop limit)
 # Only a paused lane has a priority on this port. The priority shown for any other is a stand-in, and its queue counts.
 LOSSY_UNNUMBERED = Key[bool](FACT + "lossy_unnumbered")
+ONE_PATH = Key[bool](FACT + "one_path")  # the port leads to a host, and is left out of dynamic load balancing
 PAUSE_LEVELS = Key[tuple[int, int]](FACT + "pause_levels")  # xon and xoff, where both are set by hand
 ROCE_VERSION = Key[Literal[1, 2]](FACT + "roce_version")  # the RDMA-CM default
 
@@ -128,4 +143,3 @@ SELECTIVE_REPEAT = Key[bool](FACT + "transport.selective_repeat")
 OUT_OF_ORDER = Key[bool](FACT + "transport.out_of_order")
 SUBNETS = Key[Literal["shared", "per-rail"]](FACT + "addressing.subnets")
 SOURCE_ROUTING = Key[bool](FACT + "addressing.source_routing")
-LOAD_BALANCING = Key[Literal["ecmp", "flowlet", "per-packet"]](FACT + "load_balancing")

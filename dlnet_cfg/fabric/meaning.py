@@ -45,10 +45,21 @@ def _same_lossy_queue(wanted: Lane, held: Lane, desired: Settings, observed: Set
     return wanted.queue == held.queue and states <= {Duplex.OFF, Duplex.RX}
 
 
+def _has_one_path(observed: Settings) -> bool:
+    return bool(observed.get(keys.ONE_PATH)) and observed.get(keys.LOAD_BALANCING) == "ecmp"
+
+
+def applicable(desired: Settings, observed: Settings) -> Settings:
+    """Without what holds only for the port's peer, which a stored plan does not know."""
+    return desired.without((keys.LOAD_BALANCING,)) if _has_one_path(observed) else desired
+
+
 def _holds(key: Key[Any], desired: Settings, observed: Settings, cell: int | None) -> bool:
     wanted, held = desired[key], observed[key]
     if key == keys.MTU and (desired.get(keys.MTU_IS_FLOOR) or observed.get(keys.BRIDGED)):
         return bool(held >= wanted)
+    if key == keys.LOAD_BALANCING and _has_one_path(observed):
+        return True
     if key == keys.FORCED_TOS and held is False:
         return True  # the jobs' own class goes out
     if key in _TOS_KEYS and wanted is not False and dscp_of(wanted) is not None:

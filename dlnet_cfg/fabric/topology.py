@@ -70,6 +70,10 @@ class Device:
     def is_host(self) -> bool:
         return self.role is Role.HOST
 
+    def faces_host(self, port: str) -> bool:
+        peer = self.ports[port].peer if port in self.ports else None
+        return peer is not None and peer.device.is_host
+
     def __repr__(self) -> str:
         return self.name
 

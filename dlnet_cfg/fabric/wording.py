@@ -8,6 +8,7 @@ _TIMES = (
     keys.WATCHDOG_DETECT,
     keys.WATCHDOG_RESTORE,
     keys.WATCHDOG_POLL,
+    keys.FLOWLET_GAP,
     keys.DCQCN_INCREASE_TIMER,
     keys.DCQCN_ALPHA_TIMER,
     keys.DCQCN_CNP_INTERVAL,
@@ -47,6 +48,8 @@ def words(setting: str, value: Json, unit: str | None = None) -> str:
             return "unset"
         case False if setting.startswith("buffers."):
             return "platform default"
+        case False if setting in (keys.GNMI_CERTIFICATE, keys.GNMI_CLIENT_CA):
+            return "none named"
         case bool():
             return "on" if value else "off"
         case int() | float():

@@ -40,7 +40,7 @@ _BUFFERS: dict[str, Key[Any]] = {
 # Facts for the linter, each of which has the name of its place in the policy.
 _SWITCH_FACTS: tuple[Key[Any], ...] = (
     *(keys.TUNNEL_DSCP, keys.TUNNEL_ECN, keys.ARP_TIMEOUT, keys.MAC_TIMEOUT),
-    *(keys.MACSEC, keys.LOAD_BALANCING),
+    keys.MACSEC,
 )
 _NIC_FACTS: tuple[Key[Any], ...] = (
     *(keys.SELECTIVE_REPEAT, keys.OUT_OF_ORDER, keys.SUBNETS, keys.SOURCE_ROUTING),
@@ -80,6 +80,8 @@ def derive(
     else:
         _watchdog(sheet, policy["watchdog"])
         _buffers(sheet, policy["buffers"])
+        sheet.copy(keys.LOAD_BALANCING, policy["load_balancing"])
+        _telemetry(sheet, policy["telemetry"])
     return Settings(sheet.values), sheet.origins
 
 
@@ -215,6 +217,12 @@ def _buffers(sheet: _Sheet, buffers: Written) -> None:
         sheet.copy(key, buffers[name])
     sheet.copy(keys.LOSSLESS_POOL, buffers["pools"]["lossless"])
     sheet.copy(keys.LOSSY_POOL, buffers["pools"]["lossy"])
+
+
+def _telemetry(sheet: _Sheet, telemetry: Written) -> None:
+    for key in keys.TELEMETRY:
+        sheet.copy(key, telemetry[key.removeprefix("telemetry.")])
+    sheet.put(keys.GNMI_TLS, telemetry["gnmi"].value is True or None, telemetry["gnmi"].origin)
 
 
 def _dcqcn(sheet: _Sheet, dcqcn: Written, classes: Sequence[Class], family: str | None) -> None:

@@ -119,7 +119,11 @@ class Addressing(Section):
 
 
 class Telemetry(Section):
-    gnmi: Keepable[Flag] | None = optional("Whether switches serve gNMI.")
+    gnmi: Keepable[Flag] | None = optional("Whether switches serve gNMI, always with TLS.")
+    certificate: Keepable[Name] | None = optional("The name of a certificate or SSL profile that is on the switch.")
+    client_ca: Keepable[Name] | None = optional("The name of the CA on the switch that signs collectors' certificates.")
+    port: Keepable[Annotated[int, whole(1, 65535)]] | None = optional("The server's TCP port.")
+    vrf: Keepable[Name] | None = optional("The VRF in which the server listens.")
 
 
 class HostTuning(Section):

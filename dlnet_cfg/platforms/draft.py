@@ -14,7 +14,7 @@ class Draft:
     """What is refused stays, so that it shows as drift and the linter sees it."""
 
     def __init__(self, system: str, settings: Settings) -> None:
-        self._system, self._asked = system, settings
+        self.system, self._asked = system, settings
         self.values = {key: value for key, value in settings.values.items() if not key.startswith(_NIC_ONLY)}
         self.limitations: list[Limitation] = []
 
@@ -26,7 +26,7 @@ class Draft:
 
     def round(self, key: Key[Any], value: object, what: str, asked: str, held: str) -> None:
         if value != self.values[key]:
-            self.note(key, f"{self._system} holds {what} of {asked} as {held}", f"write {held}")
+            self.note(key, f"{self.system} holds {what} of {asked} as {held}", f"write {held}")
         self.values[key] = value
 
     def percent(self, key: Key[Any], whole: int, what: str) -> None:

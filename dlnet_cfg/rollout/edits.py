@@ -15,6 +15,8 @@ Goal = dict[str, dict[Key[Any], Any]]
 # Settings that make sense only together: whoever changes one of them has claimed them all.
 _FAMILIES: Sequence[set[Key[Any]]] = (
     {keys.WATCHDOG, keys.WATCHDOG_DETECT, keys.WATCHDOG_RESTORE, keys.WATCHDOG_POLL, keys.WATCHDOG_ACTION},
+    set(keys.BALANCING),
+    set(keys.TELEMETRY),
     set[Key[Any]](key for queue in keys.QUEUE for key in (queue.strict, queue.share)),
     *(set[Key[Any]]((queue.ecn, queue.ecn_min, queue.ecn_max, queue.ecn_probability)) for queue in keys.QUEUE),
 )

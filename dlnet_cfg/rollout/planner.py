@@ -8,7 +8,7 @@ from dlnet_cfg.drift.compare import cell_of
 from dlnet_cfg.drift.differences import judge
 from dlnet_cfg.drift.observe import Observation, observed_fabric, port_settings
 from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.meaning import settle
+from dlnet_cfg.fabric.meaning import applicable, settle
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import natural, summary
 from dlnet_cfg.fabric.settings import Settings
@@ -42,6 +42,7 @@ class _Course:
         self.device, self._desired, self._states = device, desired, states
         self._cell = cell_of(device)
         self.start = self._held(reading)
+        self._desired = desired = {port: applicable(each, self.start[port]) for port, each in desired.items()}
         self.withdrawals = {port: stages.withdrawal(desired[port], self.start[port], self._cell) for port in desired}
         self.steps: dict[Stage, Step] = {}
         self.results: dict[Stage, Mapping[str, Settings]] = {}

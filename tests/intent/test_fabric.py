@@ -150,8 +150,8 @@ def test_ports_that_disagree_on_what_a_switch_has_once(work):
     ("text", "at", "ports"),
     [
         ("policy: {buffers: {alpha: 1/4, pools: {lossless: 90%}}}", "90%", 24),
-        ("policy: {load_balancing: flowlet}", "flowlet", 24),
-        ("policy: {telemetry: {gnmi: true}}", "telemetry", 24),
+        ("policy: {load_balancing: per-packet}", "per-packet", 24),
+        ("policy: {telemetry: {gnmi: true, client_ca: ours}}", "ours", 24),
         ("policy: {host: {c_states: off}}", "host", 8),
         ("hosts: {'gpu[1-4]': {ports: {eth1: {nic: pollara}}}}", "gpu[1-4]", 8),
     ],

@@ -12,10 +12,12 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Duplex, Threshold, Trust
+from dlnet_cfg.workflows.importing.survey import valid_name
 
 Keys = Sequence[Key[Any]]
 
 UNSAYABLE = "an intent cannot say it"
+UNSET = ("buffers.", "telemetry.")  # by their keys' first words, the settings that are not set where they are False
 
 _ECN = tuple(key for queue in keys.QUEUE for key in queue if ".ecn" in key)
 _SCHEDULING = tuple(key for queue in keys.QUEUE for key in (queue.strict, queue.share))
@@ -42,6 +44,12 @@ def _objection(key: Key[Any], held: Settings) -> str | None:
         return "the port trusts no marking, which an intent cannot say"
     if isinstance(value, Threshold) and value.unit == "microseconds":
         return "it is a time, and an intent takes sizes"
+    if key == keys.LOAD_BALANCING and value == "least-loaded":
+        return UNSAYABLE
+    if key in keys.TELEMETRY and held.get(keys.GNMI_TLS) is False:
+        return "the gNMI server has no TLS, which an intent cannot say"
+    if key in keys.TELEMETRY and isinstance(value, str) and valid_name(value) != value:
+        return "it is not a name that an intent can hold"
     if key in _IMPLIED and value is True:
         return "it is on, which an intent cannot say"
     if key.startswith(keys.JOB_ENV) and not value:
@@ -57,8 +65,8 @@ def first_claim(held: Settings) -> Settings:
     if held.get(keys.TRUST) is Trust.DSCP:
         unknown = {key: why for key, why in unknown.items() if key not in keys.PCP}
     objections = {key: why for key in held.owned() if (why := _objection(key, held))}
-    # A buffer that is left to the platform has no value to own.
-    values = {key: value for key, value in held.owned().items() if value is not False or not key.startswith("buffers.")}
+    # A buffer that is left to the platform has no value to own, nor has a server that no one has set up.
+    values = {key: value for key, value in held.owned().items() if value is not False or not key.startswith(UNSET)}
     return Settings(values, unknown | objections)
 
 

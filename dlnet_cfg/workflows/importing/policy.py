@@ -45,6 +45,13 @@ SECTIONS: Mapping[str, Fields] = {
         "headroom_pool": (keys.HEADROOM_POOL, units.size),
         "cable_length": (keys.CABLE_LENGTH, lambda metres: f"{number(metres)}m"),
     },
+    "telemetry": {
+        "gnmi": (keys.GNMI, _flag),
+        "certificate": (keys.GNMI_CERTIFICATE, scalar),
+        "client_ca": (keys.GNMI_CLIENT_CA, scalar),
+        "port": (keys.GNMI_PORT, str),
+        "vrf": (keys.GNMI_VRF, scalar),
+    },
     "pools": {"lossless": (keys.LOSSLESS_POOL, _percent), "lossy": (keys.LOSSY_POOL, _percent)},
     "dcqcn": {
         "g": (keys.DCQCN_G, str),
@@ -75,7 +82,9 @@ def policy_of(claim: Settings, norm: Norm, family: str | None) -> Tree:
     policy["unlisted"] = KEEP if keeps_unlisted(claim) else "default"
     if family:
         return policy | {"dcqcn": _dcqcn(claim, classes, family), "job_env": _job_env(claim, classes)}
-    return policy | {"watchdog": _watchdog(claim), "buffers": _buffers(claim)}
+    policy |= {"watchdog": _watchdog(claim), "buffers": _buffers(claim)}
+    telemetry = _given(claim, SECTIONS["telemetry"]) if keys.GNMI in claim else KEEP
+    return policy | {"load_balancing": _or_keep(claim, keys.LOAD_BALANCING, str), "telemetry": telemetry}
 
 
 def _dscps(dscps: Sequence[int]) -> str:

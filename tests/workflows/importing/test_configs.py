@@ -18,7 +18,7 @@ def test_a_sound_fabric_comes_back_as_it_was_written(tmp_path):
     imported, source = Import(backups(tmp_path), "--cabling", tmp_path / "cables.csv"), load_fabric(BASE)
     assert (cables(imported.fabric), roles(imported.fabric)) == (cables(source), roles(source))
     written = source.settings_of(source.devices["leaf1"])[PORT]
-    assert imported.settings("leaf1", PORT).owned() == written.owned()
+    assert imported.settings("leaf1", PORT).owned() == written.owned() | {"load_balancing": "ecmp"}
     assert "ecn: {min: 256KiB, max: 2MiB, probability: 10%}" in imported.text
     assert '{a: "leaf1:Ethernet[1-4]/1", b: "gpu[1-4]:eth0", speed: 400G, length: 3m}' in imported.text
     assert "overrides" not in imported.text
