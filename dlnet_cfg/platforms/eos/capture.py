@@ -10,9 +10,11 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.platforms.terminal import screen_lines
 
 _HEADER = re.compile(r"! Command: show (?:running|startup)-config(?P<options>(?: all| detail| sanitized)*)")
-_MODEL = re.compile(r"! device: \S+ \(([^,()]+), EOS")
+_MODEL = re.compile(r"! device: \S+ \(([^,()]+), EOS-?([0-9][\w.]*)?")
 _TOP_LEVEL = re.compile(r" *(?:interface |qos profile |qos map |end$)")
 _PROMPT = re.compile(r"[\w.@:/-]+(?P<configuring>\(config[^ ]*\))?[#>] ?")
+# What an undo may leave: it takes our transport away, and never the section, where others may have put theirs.
+_EMPTY_GNMI = re.compile(r"\nmanagement api gnmi(?=\n\S)")
 _BANNER = re.compile(r"banner (?:login|motd|exec)|comment")
 
 _OURS = re.compile(
@@ -44,6 +46,7 @@ class Row(NamedTuple):
 class Document(NamedTuple):
     rows: list[Row]
     model: str | None
+    release: str | None
     printed: bool  # a switch printed it, under a header that promises the whole configuration
     with_defaults: bool
     ended: bool
@@ -64,7 +67,7 @@ def digest(text: str) -> str:
         in_banner = line != "EOF" if in_banner else bool(_BANNER.fullmatch(line))
         if in_banner or line.lstrip().startswith("!!") or line.lstrip()[:1] not in ("", "!"):
             kept.append(line)
-    return hashlib.sha256("\n".join(kept).encode(errors="replace")).hexdigest()
+    return hashlib.sha256(_EMPTY_GNMI.sub("", "\n".join(kept)).encode(errors="replace")).hexdigest()
 
 
 def _rows(file: str, lines: list[str], start: int) -> Iterator[Row]:
@@ -106,6 +109,7 @@ def read(file: str, text: str) -> Document:
     return Document(
         [row._replace(indent=row.indent - margin) for row in rows] if margin else rows,
         model[1] if model else None,
+        model[2] if model else None,
         printed=bool(header),
         with_defaults=bool(header and "all" in header["options"]),
         ended=bool(rows) and rows[-1].text == "end",

@@ -10,14 +10,16 @@ from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Trust
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
 from dlnet_cfg.platforms.eos import commands, effective, models, mtu, vocabulary
 from dlnet_cfg.platforms.eos.target import Ports, Target, differing, map_default
 from dlnet_cfg.platforms.eos.tree import Config
 
 _SAVE = ("write memory",)
-# A new no-drop set or pause mode reprograms buffers, and a new MTU can reset routing sessions.
-_DISRUPTIVE = frozenset((keys.MTU, keys.LINK_PAUSE, *keys.PFC, *vocabulary.BUFFERS))
+# A new no-drop set or pause mode reprograms buffers, a new MTU can reset routing sessions, and a new way of
+# balancing moves running flows.
+_DISRUPTIVE = frozenset((keys.MTU, keys.LINK_PAUSE, keys.LOAD_BALANCING, *keys.PFC, *vocabulary.BUFFERS))
 
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
@@ -108,7 +110,7 @@ def _behaviour(settings: Settings) -> Mapping[Key[Any], Any]:
         idle.update(keys.DSCP)
     if all(settings.get(key) is Duplex.OFF for key in keys.PFC):
         idle.update(vocabulary.WATCHDOG)
-    return {key: value for key, value in settings.owned().items() if key not in idle}
+    return {key: value for key, value in telemetry.of_port(settings).items() if key not in idle}
 
 
 def _moved(before: Settings, after: Settings) -> set[Key[Any]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dlnet_cfg.platforms.eos import grammar
-from dlnet_cfg.platforms.eos.grammar import MMU, Block, in_force
+from dlnet_cfg.platforms.eos.grammar import GNMI, MMU, Block, in_force
 from dlnet_cfg.platforms.eos.tree import Config
 
 _INDENT = "   "
@@ -25,6 +25,15 @@ def _in_mode(header: str, lines: Iterable[tuple[str, str]]) -> list[str]:
     return [*commands, _INDENT + "exit"]
 
 
+def _transports(old: Config, new: Config) -> list[str]:
+    lines = [f"no transport grpc {name}" for name in old.transports if name not in new.transports]
+    for name, transport in new.transports.items():
+        held = old.transports[name].lines if name in old.transports else {}
+        if (edits := _difference(held, transport.lines)) or name not in old.transports:
+            lines += _in_mode(f"transport grpc {name}", edits)
+    return _in_mode(GNMI, (("", line) for line in lines)) if lines else []
+
+
 def between(old: Config, new: Config) -> tuple[str, ...]:
     """A profile is created before it is attached, and detached before it is deleted."""
     commands = []
@@ -42,4 +51,4 @@ def between(old: Config, new: Config) -> tuple[str, ...]:
     commands += grammar.join_maps(text for _, text in _difference(old.switch.lines, new.switch.lines))
     commands += [f"no qos profile {name}" for name in old.profiles if name not in new.profiles]
     commands += [f"no {MMU} queue profile {name}" for name in old.mmu_profiles if name not in new.mmu_profiles]
-    return tuple(commands)
+    return (*commands, *_transports(old, new))

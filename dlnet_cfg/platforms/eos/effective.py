@@ -1,6 +1,6 @@
 """What a configuration means for each port."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dlnet_cfg.fabric import keys
@@ -10,7 +10,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Reading
-from dlnet_cfg.platforms.eos import facts, grammar, mmu, models, mtu, vocabulary
+from dlnet_cfg.platforms.eos import facts, gnmi, grammar, mmu, models, mtu, vocabulary
 from dlnet_cfg.platforms.eos.grammar import Block, Line, in_force, queue_slot
 from dlnet_cfg.platforms.eos.scheduling import effective_shares
 from dlnet_cfg.platforms.eos.tree import Config, Doubt, Value
@@ -57,13 +57,22 @@ def is_port(name: str) -> bool:
 def read(config: Config, device: Device | None) -> Reading[Config]:
     switch = in_force(config.switch.lines)
     lanes = _lanes(switch, config.switch.origin)
+    services = [*_balancing(switch, config.switch.origin), *gnmi.read(config)]
     settings, origins = {}, {}
     for name in filter(is_port, config.interfaces):
         found = _port(config, switch, lanes, name, device)
+        found.take(services)
         values, unknown = lanes.values | found.values, lanes.unknown | found.unknown
         settings[name] = Settings(values, unknown, lanes.assumed | found.assumed)
         origins[name] = dict.fromkeys(values, config.interfaces[name].origin) | lanes.origins | found.origins
     return Reading("eos", config.hostname, settings, origins, config, config.digest)
+
+
+def _balancing(switch: Block, file: Origin) -> Iterator[Value | Doubt]:
+    line, tuning = switch.get("dlb"), switch.get("dlb tuning")
+    yield Value(keys.LOAD_BALANCING, "flowlet" if line else "ecmp", line)
+    if line and tuning:  # it may be what sprays packets
+        yield Doubt((keys.LOAD_BALANCING,), f"`{tuning.text}` is not understood", tuning.origin or file)
 
 
 def _lanes(switch: Block, file: Origin) -> _Found:

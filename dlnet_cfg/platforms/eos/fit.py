@@ -13,9 +13,10 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND, SECOND
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold, Trust
+from dlnet_cfg.platforms import switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
-from dlnet_cfg.platforms.eos import models, vocabulary
+from dlnet_cfg.platforms.eos import gnmi, models, vocabulary
 from dlnet_cfg.platforms.eos.scheduling import effective_shares
 from dlnet_cfg.platforms.shares import whole_percents
 
@@ -26,7 +27,7 @@ _NO_COMMAND = {
     keys.LOSSY_POOL: _NO_POOLS,
     keys.CABLE_LENGTH: ("EOS does not work out headroom from a cable length", "give the headroom itself"),
 }
-_SUPPORTED = frozenset(vocabulary.EVERYTHING)
+_SUPPORTED = frozenset((*vocabulary.EVERYTHING, *vocabulary.SERVICES))
 # Step, least and most.
 _TIMERS = {
     keys.WATCHDOG_DETECT: (10 * MILLISECOND, 10 * MILLISECOND, 60 * SECOND),
@@ -48,6 +49,8 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
         _marking(draft, queue, hardware.chip.cell)
     _watchdog(draft)
     _buffers(draft, hardware)
+    _balancing(draft, hardware)
+    gnmi.fit(draft, hardware.release)
     return draft.finished()
 
 
@@ -195,6 +198,16 @@ def _alpha(draft: Draft, alpha: Fraction) -> None:
         draft.refuse(keys.BUFFER_ALPHA, message, "use a power of two in that range")
 
 
+def _balancing(draft: Draft, hardware: Hardware) -> None:
+    mode = draft.values.get(keys.LOAD_BALANCING, "ecmp")
+    if mode != "ecmp" and not vocabulary.has_mmu_profiles(hardware.model):
+        message = f"a {hardware.model} has deep buffers, and is not known to have dynamic load balancing"
+        draft.refuse(keys.LOAD_BALANCING, message, "write ecmp for these switches")
+    elif mode == "per-packet":
+        message = "no source confirms the EOS command that balances each packet"
+        draft.refuse(keys.LOAD_BALANCING, message, "write flowlet; or write keep, and set it by hand")
+
+
 def _amount(key: Key[Any], value: Any) -> str:
     if value is False:
         return "the platform's own"
@@ -237,7 +250,8 @@ def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
     distinct = tuple(dict.fromkeys(settings.values()))
     if len(distinct) < 2:
         return []
-    return [*_refusals(settings, distinct), *_spills(settings, distinct)]
+    services = switch_wide.conflicts("an EOS switch", settings, vocabulary.SERVICES)
+    return [*_refusals(settings, distinct), *_spills(settings, distinct), *services]
 
 
 def _spills(settings: Mapping[str, Settings], distinct: tuple[Settings, ...]) -> Iterator[Conflict]:

@@ -15,6 +15,8 @@ from dlnet_cfg.platforms.eos.vocabulary import ACTION_WORDS, ALPHAS, TRUST_WORDS
 PFC = "priority-flow-control"
 WATCHDOG = f"{PFC} pause watchdog"
 MMU = "platform trident mmu"
+DLB = "ip hardware fib load-balance distribution dynamic"
+GNMI = "management api gnmi"
 
 
 class Line(NamedTuple):
@@ -192,6 +194,9 @@ _SWITCH = (
         "no qos map traffic-class {n} to {word}",
         _number,
     ),
+    _plain("dlb", DLB, ""),
+    _plain("dlb groups", f"{DLB} flow-set-size", f" {_INT}"),
+    _Form("dlb tuning", f"{DLB} (?P<v>.+)", "(?!)", f"no {DLB} {{v}}"),
     _plain("rewrite", "qos rewrite dscp", ""),
     _plain("rewrite {n}", "qos map traffic-class (?P<n>[0-7]) to dscp", f" (?P<v>{_INT})", _number),
     _plain("headroom pool", f"{MMU} headroom-pool limit", _SIZE, _size),
@@ -209,7 +214,14 @@ _MMU_PROFILE = (
     _plain("headroom", "ingress headroom", _SIZE, _size),
     _plain("egress alpha {n}", "egress unicast queue (?P<n>[0-7]) threshold", _ALPHA, _alpha),
 )
+_TRANSPORT = (
+    _plain("ssl profile", "ssl profile", r" (?P<v>\S+)", _word),
+    _plain("port", "port", f" (?P<v>{_INT})", _number),
+    _plain("vrf", "vrf", r" (?P<v>\S+)", _word),
+    _plain("shutdown", "shutdown", ""),
+)
 _FORMS = {
+    "transport": _TRANSPORT,
     "switch": _SWITCH,
     "profile": _PROFILE,
     "interface": _INTERFACE,

@@ -9,7 +9,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.eos import capture, doubts, grammar, models, vocabulary
 from dlnet_cfg.platforms.eos.capture import Document, Row, invalid
-from dlnet_cfg.platforms.eos.grammar import MMU, QUEUE_MODE, Line, in_force
+from dlnet_cfg.platforms.eos.grammar import GNMI, MMU, QUEUE_MODE, Line, in_force
 from dlnet_cfg.platforms.eos.tree import Config, Doubt, Interface, Policy, Section
 
 _INTERFACE = re.compile(r"interface (?!profile )([A-Za-z][A-Za-z-]*) ?([0-9].*)")
@@ -34,10 +34,12 @@ def parse(texts: Capture) -> Config:
     ((file, text),) = texts.items()
     document = capture.read(file, text)
     config = Config(Section(Origin(file)), Section(Origin(file)), capture.digest(text), document.model)
+    config.release = document.release
     blocks = list(_blocks(document.rows))
     for head, body in blocks:
         _top_level(config, head, body, document.with_defaults)
     _interface_profiles(config, blocks)
+    _management(config, blocks)
     config.fragment = not (document.printed or (document.ended and config.hostname))
     if document.printed and not document.ended:
         _cut_short(config, document)
@@ -55,6 +57,7 @@ def _cut_short(config: Config, document: Document) -> None:
         raise invalid(message, origin)
     config.fragment = True
     config.switch.doubts += (Doubt((*vocabulary.LANES, *vocabulary.WATCHDOG, *vocabulary.BUFFERS), message, origin),)
+    config.switch.doubts += (Doubt(vocabulary.SERVICES, message, origin),)
 
 
 def _interface_profiles(config: Config, blocks: Sequence[tuple[Row, list[Row]]]) -> None:
@@ -79,6 +82,8 @@ def _belongs(head: Row, row: Row) -> bool:
         return True
     if _MMU_PROFILE.fullmatch(head.text):
         return bool(re.match(r"(no |default )?(in|e)gress |!!", row.text))
+    if head.text == GNMI:
+        return bool(re.match("transport |provider |exit$", row.text) or grammar.statement("transport", row.text))
     if _OPENS.match(row.text) or not head.text.startswith(("interface ", "qos profile ", "policy-map ")):
         return False
     switch_wide = re.match(r"(no |default )?(qos (map|rewrite|random-detect)|hostname|switchport default) ", row.text)
@@ -125,6 +130,24 @@ def _top_level(config: Config, head: Row, body: list[Row], with_defaults: bool) 
             config.policies["traffic policy", title.text.split()[-1]] = _policy(rules)
     else:
         _line(config.switch, "switch", head, "", with_defaults)
+
+
+def _management(config: Config, blocks: Sequence[tuple[Row, list[Row]]]) -> None:
+    for head, body in blocks:
+        if head.text == GNMI:
+            _transports(config, body)
+        elif head.text == "management security":
+            config.ssl_profiles.update(row.text.split()[2] for row in body if row.text.startswith("ssl profile "))
+
+
+def _transports(config: Config, body: list[Row]) -> None:
+    """A tunnel dials out, and is no server."""
+    transport = None
+    for row in body:
+        if match := re.fullmatch(r"transport (\S+) (\S+)", row.text):
+            transport = config.transports.setdefault(match[2], Section(row.origin)) if match[1] == "grpc" else None
+        elif transport and (found := grammar.statement("transport", row.text)):
+            transport.lines[found[0]] = found[1]._replace(origin=row.origin)
 
 
 def _names(prefix: str, numbers: str, origin: Origin) -> list[str]:

@@ -8,8 +8,8 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms import templates
-from dlnet_cfg.platforms.eos import grammar, models, spelling, vocabulary
+from dlnet_cfg.platforms import telemetry, templates
+from dlnet_cfg.platforms.eos import gnmi, grammar, models, spelling, vocabulary
 
 
 class _Port(NamedTuple):
@@ -52,7 +52,8 @@ def _body(settings: Settings, keyword: str, watched: bool) -> _Body:
 @lru_cache(maxsize=256)
 def _switch_wide(distinct: tuple[Settings, ...], keyword: str, watched: bool) -> list[str]:
     armed = spelling.timer("timeout", vocabulary.FALLBACK_TIMEOUT) if watched else {}
-    return grammar.join_maps(_texts(spelling.maps(distinct, keyword) | armed | spelling.watchdog(distinct)))
+    edits = spelling.maps(distinct, keyword) | armed | spelling.watchdog(distinct) | spelling.balancing(distinct)
+    return grammar.join_maps(_texts(edits))
 
 
 def _buffers(distinct: tuple[Settings, ...]) -> tuple[list[str], list[str]]:
@@ -84,6 +85,7 @@ def _config(rows: tuple[tuple[str, Settings, str | None], ...], known_keyword: s
         if port.bundle:
             bundles[port.bundle] = (body.mtu, (), names.get(body.profile))
     mmu_lines, buffers = _buffers(distinct if has_mmu else ())
+    server = telemetry.asked(distinct)
     return templates.render(
         "eos/switch.cfg.j2",
         guessed_keyword=None if known_keyword else keyword,
@@ -92,4 +94,6 @@ def _config(rows: tuple[tuple[str, Settings, str | None], ...], known_keyword: s
         mmu_profile=spelling.MMU_PROFILE,
         mmu_lines=mmu_lines,
         switch_wide=[*buffers, *_switch_wide(distinct, keyword, watched)],
+        transport=spelling.OURS,
+        transport_lines=[line.text for line in gnmi.transport(server).lines.values()] if server.get(keys.GNMI) else [],
     )

@@ -10,7 +10,7 @@ from dlnet_cfg.fabric.units import SECOND
 from dlnet_cfg.fabric.values import Duplex, Trust
 from dlnet_cfg.platforms.base import CannotChangeError
 from dlnet_cfg.platforms.eos import grammar, vocabulary
-from dlnet_cfg.platforms.eos.grammar import MMU, PFC, WATCHDOG, Line, Ramp, queue_slot
+from dlnet_cfg.platforms.eos.grammar import DLB, MMU, PFC, WATCHDOG, Line, Ramp, queue_slot
 
 # What slots should hold; None for a slot that should be empty.
 Edits = dict[str, Line | None]
@@ -157,6 +157,11 @@ def headroom_pool(values: Values) -> Edits:
     if (size := values.get(keys.HEADROOM_POOL)) is None:
         return {}
     return {"headroom pool": None} if size is False else lines("switch", f"{MMU} headroom-pool limit bytes {size}")
+
+
+def balancing(ports: Iterable[Settings]) -> Edits:
+    modes = {settings.get(keys.LOAD_BALANCING) for settings in ports}
+    return lines("switch", DLB) if "flowlet" in modes else {"dlb": None} if "ecmp" in modes else {}
 
 
 def seconds(nanoseconds: int) -> str:

@@ -11,8 +11,9 @@ from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Threshold
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Reading
-from dlnet_cfg.platforms.eos import binding, effective, mmu, models, mtu, spelling, vocabulary
+from dlnet_cfg.platforms.eos import binding, effective, gnmi, mmu, models, mtu, spelling, vocabulary
 from dlnet_cfg.platforms.eos.binding import edited, with_lines
 from dlnet_cfg.platforms.eos.grammar import Block, Ramp, in_force, queue_slot
 from dlnet_cfg.platforms.eos.spelling import Edits
@@ -20,7 +21,7 @@ from dlnet_cfg.platforms.eos.tree import Config, Section
 
 Ports = Mapping[str, Settings]
 
-_NOT_IN_PROFILE = frozenset((keys.MTU, keys.LINK_PAUSE, *vocabulary.LANES, *vocabulary.BUFFERS))
+_NOT_IN_PROFILE = frozenset((keys.MTU, keys.LINK_PAUSE, *vocabulary.LANES, *vocabulary.BUFFERS, *vocabulary.SERVICES))
 
 
 @lru_cache(maxsize=1024)
@@ -48,7 +49,8 @@ class Target:
 
     def tree(self) -> Config:
         before = self._before.tree
-        tree = self._switch_wide(before, self._watchdog() | self._kill_switch())
+        tree = self._switch_wide(before, self._watchdog() | self._kill_switch() | self._balancing())
+        tree = gnmi.granted(tree, telemetry.asked(self._settings.values()))
         held = effective.read(tree, self._device).settings
         revived = "pfc off" in in_force(before.switch.lines) and "pfc off" not in tree.switch.lines
         wanted = {name: self._with_kept_pfc(name, revived) for name in self._settings}
@@ -77,6 +79,14 @@ class Target:
     @staticmethod
     def _switch_wide(tree: Config, edits: Edits) -> Config:
         return replace(tree, switch=replace(tree.switch, lines=edited(tree.switch.lines, edits)))
+
+    def _balancing(self) -> Edits:
+        held = self._before.settings
+        return spelling.balancing(
+            settings
+            for name, settings in self._settings.items()
+            if keys.LOAD_BALANCING in differing(settings, held[name], self._cell)
+        )
 
     def _kill_switch(self) -> Edits:
         needed = any(settings.get(key) is Duplex.ON for settings in self._settings.values() for key in keys.PFC)

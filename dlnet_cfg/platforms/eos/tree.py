@@ -1,4 +1,4 @@
-"""What we keep of a configuration: its QoS, buffer and MTU lines, and its ports' use. Never an address or a secret."""
+"""What we keep of a configuration: the lines behind its settings, and its ports' use. Never an address or a secret."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -85,6 +85,9 @@ class Config:
     policies: dict[tuple[str, str], Policy] = field(default_factory=dict)  # by the slot that attaches it, and name
     class_dscps: dict[str, frozenset[int]] = field(default_factory=dict)  # the class maps that match by DSCP alone
     mmu_profiles: dict[str, Section] = field(default_factory=dict)
+    transports: dict[str, Section] = field(default_factory=dict)  # gNMI's
+    ssl_profiles: set[str] = field(default_factory=set)
+    release: str | None = None
 
     def applied_mmu_profile(self) -> Section:
         """An empty one where none is applied."""

@@ -30,6 +30,7 @@ BUFFER_WORDS: dict[Key[Any], str] = {
 BUFFERS: Keys = tuple(BUFFER_WORDS)
 MMU_PROFILE: Keys = (keys.BUFFER_ALPHA, keys.HEADROOM)
 EVERYTHING: Keys = (keys.MTU, keys.LINK_PAUSE, *QOS, *BUFFERS)
+SERVICES: Keys = (keys.LOAD_BALANCING, *keys.TELEMETRY)  # of the whole switch, and no part of QoS
 
 TRUST_WORDS = {Trust.DSCP: "dscp", Trust.PCP: "cos"}
 ACTION_WORDS = {"drop": "drop", "shutdown": "errdisable", "alert": "notify-only", "forward": "no-drop"}

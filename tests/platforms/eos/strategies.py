@@ -42,6 +42,10 @@ def wishes(draw, ports):
     shared |= _maybe(draw, {keys.BUFFER_ALPHA: draw(st.sampled_from([Fraction(1, 16), Fraction(1, 3), Fraction(2)]))})
     shared |= _maybe(draw, {keys.HEADROOM: draw(st.sampled_from([165_100, 200_000]))})
     shared |= _maybe(draw, {keys.HEADROOM_POOL: draw(st.sampled_from([9600 * 254, 8_000_000]))})
+    shared |= _maybe(draw, {keys.LOAD_BALANCING: draw(st.sampled_from(["ecmp", "flowlet"]))})
+    served = {keys.GNMI: True, keys.GNMI_TLS: True}
+    elsewhere = served | {keys.GNMI_PORT: 6040, keys.GNMI_VRF: "MGMT"}
+    shared |= draw(st.sampled_from([{}, {keys.GNMI: False}, served, served | {keys.GNMI_PORT: 6030}, elsewhere]))
     timers = {keys.WATCHDOG_DETECT: 200 * MILLISECOND, keys.WATCHDOG_RESTORE: 1500 * MILLISECOND}
     watchdog = {keys.WATCHDOG: True, keys.WATCHDOG_ACTION: draw(st.sampled_from(["drop", "alert", "shutdown"]))}
     watchdog |= _maybe(draw, timers)
@@ -106,6 +110,8 @@ _SWITCH = st.sampled_from(
         f"{WATCHDOG} default timeout 1",
         f"{WATCHDOG} default recovery-time 2\n{WATCHDOG} action no-drop",
         "qos rewrite dscp",
+        "ip hardware fib load-balance distribution dynamic",
+        "management api gnmi\ntransport grpc idle\nshutdown\nexit\nprovider eos-native\nexit",
         f"{MMU} headroom-pool limit cells 9600",
         f"{MMU} headroom-pool limit 5000000",
         "interface defaults\nmtu 9000\nexit",

@@ -16,23 +16,25 @@ from tests.platforms.eos.strategies import hand_edits, wishes
 from tests.platforms.eos.support import ONE, PORTS, THREE, TWO, Q, drift, plan, read, switch
 
 BUNDLE = "Port-Channel7"
+RELEASE = "4.35.4M"  # it has a certificate of its own
 MAY_CHANGE = re.compile(
     r"mtu|l2 mtu|flowcontrol|service-p|qos trust|qos map (dscp|cos|traffic-class .* to \S*tx-queue)"
     r"|priority|\S*tx-queue|bandwidth percent|random-detect (ecn min|drop)|!$"
     r"|platform trident mmu (headroom-pool|queue profile \S+ apply)"
+    r"|ip hardware fib load-balance distribution dynamic$|management api gnmi"
 )
 
 
 def factory(bundle=None):
     """Of no known model, so that it prints only the ports that matter."""
     ports = [PortSpec(ONE, bundle=bundle), PortSpec(TWO, bundle=bundle), PortSpec(THREE), PortSpec("Ethernet4/1")]
-    return Switch(DeviceSpec("leaf1", "eos", ports=tuple(ports)))
+    return Switch(DeviceSpec("leaf1", "eos", release=RELEASE, ports=tuple(ports)))
 
 
 def not_ours(text, interfaces):
     """Every line that a change to these interfaces has no business with."""
     kept, header = [], ""
-    for line in text.splitlines():
+    for line in re.sub(r"(   !\n)?   transport grpc DLNET\n(      .*\n)*(   !\n)?", "", text).splitlines():
         header = header if line.startswith(" ") else line
         ours = header.removeprefix("interface ") in interfaces or header == line
         if not (" profile DLNET" in header or (ours and MAY_CHANGE.match(line.strip().removeprefix("no ")))):
@@ -44,7 +46,15 @@ def assert_kept(wanted, before, after):
     """What a port owns outright stays unless the intent names it. Scheduling couples queues, so it goes as one."""
     alone = [keys.TRUST, keys.LINK_PAUSE, *keys.PFC, *(key for queue in Q for key in (queue.ecn, queue.wred))]
     alone += [queue.ecn_probability for queue in Q if queue.ecn_probability in before and after[queue.ecn]]
-    alone += [keys.BUFFER_ALPHA, keys.HEADROOM, keys.HEADROOM_POOL, keys.EGRESS_ALPHA, keys.SHAPED]
+    alone += [
+        keys.LOAD_BALANCING,
+        keys.GNMI,
+        keys.BUFFER_ALPHA,
+        keys.HEADROOM,
+        keys.HEADROOM_POOL,
+        keys.EGRESS_ALPHA,
+        keys.SHAPED,
+    ]
     if not any(queue.strict in wanted for queue in Q):
         alone += [key for queue in Q for key in (queue.strict, queue.share)]
     assert {key: after.get(key) for key in alone if key not in wanted} == {
@@ -146,5 +156,5 @@ def test_with_a_port_channel(edits, wanted, both_members):
 @settings(max_examples=10)
 @given(data=st.data())
 def test_from_real_configs(shared, file, model, ports, data):
-    lab = Switch(DeviceSpec("leaf1", "eos", model, config=(shared / "corpus/eos" / file).read_text()))
+    lab = Switch(DeviceSpec("leaf1", "eos", model, RELEASE, config=(shared / "corpus/eos" / file).read_text()))
     assert_laws(lab, switch(ports, model), data.draw(wishes(ports)))
