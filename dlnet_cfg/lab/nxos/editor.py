@@ -59,6 +59,8 @@ def _set(config: Section, section: Section, command: Command) -> None:
         section.entries[command.key] = Line(text, command.rank)
     else:
         section.entries.pop(command.key, None)
+    if command.negated and command.key == "feature grpc":
+        section.entries = {key: entry for key, entry in section.entries.items() if not key.startswith("grpc ")}
 
 
 def _printed(config: Section, section: Section, command: Command) -> str:

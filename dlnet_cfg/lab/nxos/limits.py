@@ -30,6 +30,8 @@ def of_command(config: Section, section: Section, command: Command) -> Iterator[
         yield from _of_attachment(config, section, command)
     elif section.mode == "interface":
         yield from _of_port(config, section, command)
+    elif command.key.startswith("grpc ") and not config.line("feature grpc"):
+        yield "Invalid command"
     elif command.key == "system jumbomtu" and not command.negated and int(command.value) % 2:
         yield "MTU must be even"
 

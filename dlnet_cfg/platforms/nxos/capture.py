@@ -16,7 +16,9 @@ _TIMESTAMP = re.compile(
 _PRINTED = re.compile(r"version \S+ Bios:version.*|!Running configuration last done at.*")
 # NX-OS prints no `end`, but these come after the last data port.
 _TAIL = re.compile(r"interface mgmt ?0|line (?:console|vty)|boot nxos .*")
-_TOP_LEVEL = re.compile(r" *(?:int(?:erface)? |class-map |policy-map |system |port-profile |hostname |line |router )")
+_TOP_LEVEL = re.compile(
+    r" *(?:int(?:erface)? |class-map |policy-map |system |port-profile |hostname |line |router |hardware profile dlb)"
+)
 _PROMPT = re.compile(r"[\w.@:/-]+(?P<mode>\(config[^ ]*\))?# ?")
 _BANNER = re.compile(r"banner \w+ (\^C|\S)(.*)")
 _ERROR = re.compile(r"% ?[A-Z]|ERROR: |Syntax error while parsing|Permission denied")

@@ -10,8 +10,9 @@ from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
-from dlnet_cfg.platforms.nxos import commands, effective, found, models, mtu, pause, queuing, target, tree
+from dlnet_cfg.platforms.nxos import commands, dlb, effective, found, gnmi, models, mtu, pause, queuing, target, tree
 from dlnet_cfg.platforms.nxos.target import Ports
 from dlnet_cfg.platforms.nxos.tree import CLASSIFIER, NETWORK, QUEUING, Config
 
@@ -21,13 +22,17 @@ _SAVE = ("copy running-config startup-config",)
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
     if obstacle := next(_obstacles(reading, settings), None):
         raise CannotChangeError(obstacle)
+    after_reboot = dlb.after_reboot(reading, settings)
+    settings = {name: each.without(after_reboot) for name, each in settings.items()}
     old, new = reading.tree, target.configure(reading, device, settings)
+    dlb.grant(new, reading, settings)
+    gnmi.grant(new, telemetry.asked(settings.values()))
     forward = commands.between(old, new)
     after = effective.read(new, device) if forward else reading
     if objection := next(_objections(old, after, device, settings), None):
         raise CannotChangeError(objection)
     if not forward:
-        return Change(reading)
+        return Change(reading, after_reboot=after_reboot)
     ours = {*intended, *settings}
     ports = [name for name in reading.settings if name in ours or old.in_use(name)]
     moved = {name: _moved(reading.settings[name], after.settings[name]) for name in ports}
@@ -42,6 +47,7 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
         disruption=Disruption.LINK_FLAP if flaps else Disruption.BRIEF_LOSS if disrupted else Disruption.HITLESS,
         disrupted=disrupted,
         reaches=tuple(name for name in ports if name not in ours and (moved[name] or name in disrupted)),
+        after_reboot=after_reboot,
     )
 
 
@@ -86,7 +92,7 @@ def _objections(old: Config, after: Reading[Config], device: Device, settings: P
 
 def _moved(before: Settings, after: Settings) -> set[Key[Any]]:
     """Leaves out a watchdog with no PFC to watch."""
-    old, new = before.owned(), after.owned()
+    old, new = telemetry.of_port(before), telemetry.of_port(after)
     idle = () if any(new.get(key) is Duplex.ON for key in keys.PFC) else found.WATCHDOG
     return {key for key in old.keys() | new.keys() if old.get(key) != new.get(key) and key not in idle}
 
@@ -100,4 +106,4 @@ def _is_disrupted(before: Reading[Config], new: Config, name: str, moved: set[Ke
         slots.append(CLASSIFIER)
     replaced = any(old.attachment(lines[0], slot) != new.attachment(lines[1], slot) for slot in slots)
     resized = mtu.of(old, lines[0]) != mtu.of(new, lines[1])
-    return replaced or resized or not moved.isdisjoint((keys.LINK_PAUSE, *keys.PFC))
+    return replaced or resized or not moved.isdisjoint((keys.LINK_PAUSE, keys.LOAD_BALANCING, *keys.PFC))

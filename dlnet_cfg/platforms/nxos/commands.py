@@ -8,7 +8,8 @@ from dlnet_cfg.platforms.nxos.tree import PRIORITY, REMAINING, Block, Config, Na
 
 _INDENT = "  "
 _REMOVALS = tuple(
-    f"no {word} " for word in ("service-policy", "policy-map", "class-map", "match", "bandwidth", PRIORITY)
+    f"no {word} "
+    for word in ("service-policy", "policy-map", "class-map", "match", "bandwidth", PRIORITY, tree.DLB_MODE)
 )
 _EXCLUSIVE = (tree.PFC_MODE, tree.RECEIVE, tree.SEND)
 
@@ -24,6 +25,8 @@ def between(old: Config, new: Config) -> tuple[str, ...]:
     commands += _edits(old.switch, new.switch, _moved(old.switch, new.switch))
     for port in sorted(new.interfaces, key=lambda port: new.holder(port) != port):  # bundles before their members
         commands += _block(f"interface {port}", list(_interface(old, new, port)))
+    commands += _block(tree.DLB, list(_edits(old.dlb, new.dlb, _moved(old.dlb, new.dlb))))
+    commands += _grpc(old.grpc, new.grpc)
     gone = sorted(old.objects.keys() - new.objects.keys(), reverse=True)
     return (*commands, *(f"no {_header(name, old.objects[name])}" for name in gone))
 
@@ -93,6 +96,13 @@ def _rematch(old: Config, new: Config) -> Iterator[str]:
                 )
                 lines += [f"{prefix}{slot} {spans(extra)}"] if extra else []
             yield from _block(_header(name, new.objects[name]), lines)
+
+
+def _grpc(old: Block, new: Block) -> list[str]:
+    """The agent is started or stopped, and never edited. Its lines go with its feature."""
+    if (tree.GRPC in old.lines) == (tree.GRPC in new.lines):
+        return []
+    return lines_of(new) if tree.GRPC in new.lines else [f"no {tree.GRPC}"]
 
 
 def _moved(old: Block, new: Block) -> list[str]:

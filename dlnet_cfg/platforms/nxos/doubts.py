@@ -58,6 +58,7 @@ def _absent_layers(found: Found, config: Config, name: str, lines: Block) -> Non
 
 def _out_of_scope(found: Found, config: Config, lines: Block) -> None:
     reason = f"the file holds only `show running-config {config.scope}`"
+    found.doubt((keys.LOAD_BALANCING, *keys.TELEMETRY), reason, config.origin)
     if not config.scope.startswith("interface"):
         found.doubt((keys.MTU, keys.BRIDGED, keys.LINK_PAUSE), reason, config.origin)
     if config.scope == "ipqos":

@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Lane
 from dlnet_cfg.platforms.base import Reading
-from dlnet_cfg.platforms.nxos import classifier, doubts, facts, grammar, mtu, pause, queuing, tree, watchdog
+from dlnet_cfg.platforms.nxos import classifier, dlb, doubts, facts, gnmi, grammar, mtu, pause, queuing, tree, watchdog
 from dlnet_cfg.platforms.nxos.found import CLASSIFICATION, Found
 from dlnet_cfg.platforms.nxos.parser import interface_names
 from dlnet_cfg.platforms.nxos.tree import CLASSIFIER, PAUSE, PFC_MODE, QUEUING, Block, Config
@@ -48,6 +48,8 @@ class _Reader:
     def __init__(self, config: Config, device: Device | None) -> None:
         self._config = config
         self._ports = device.ports if device else {}
+        self._to_hosts = set(filter(device.faces_host, device.ports)) if device else set()
+        self._balanced = dlb.listed(config)
         self._paused = pause.no_drop(config)
         self._vtep = stray_vtep(config, device)
         # Ports share a few policies, and each is worked out once.
@@ -63,6 +65,8 @@ class _Reader:
         self._pauses(found, lines)
         self._buffers(found, lines)
         watchdog.read(found, config.switch, lines)
+        dlb.read(found, config.dlb, is_listed=name in self._balanced, faces_host=name in self._to_hosts)
+        gnmi.read(found, config)
         facts.read(found, config, name, lines, is_ours=name in self._ports)
         doubts.cast(found, config, name, lines)
         return found

@@ -9,18 +9,20 @@ from dlnet_cfg.fabric.keys import Key, QueueKeys
 from dlnet_cfg.fabric.meaning import in_bytes
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Hardware
+from dlnet_cfg.fabric.topology import Device, Hardware
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold, Trust
+from dlnet_cfg.platforms import switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
-from dlnet_cfg.platforms.nxos import found, models, queuing, watchdog
+from dlnet_cfg.platforms.nxos import dlb, found, gnmi, models, queuing, watchdog
 from dlnet_cfg.platforms.nxos.tree import Block
 from dlnet_cfg.platforms.shares import whole_percents
 
 _MIN_MTU = 576
 _DEEPEST = 52_428_800
 _SUPPORTED = {keys.MTU, keys.LINK_PAUSE, *keys.PFC, *found.CLASSIFICATION, *found.QUEUES, *found.WATCHDOG}
+_SUPPORTED |= {keys.LOAD_BALANCING, *keys.TELEMETRY}
 
 
 @lru_cache(maxsize=1024)
@@ -36,6 +38,8 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
         _thresholds(draft, queue, hardware.chip.cell)
         _marking(draft, queue)
     _watchdog(draft)
+    dlb.fit(draft, hardware)
+    gnmi.fit(draft)
     return draft.finished()
 
 
@@ -185,7 +189,7 @@ def _switch_wide(settings: Settings) -> Iterator[tuple[Key[Any], str, str]]:
             yield timer, f"watchdog {word} time, and it", units.duration(settings[timer])
 
 
-def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
+def conflicts(device: Device, settings: Mapping[str, Settings]) -> list[Conflict]:
     ports: dict[Settings, list[str]] = {}
     for name, each in settings.items():
         ports.setdefault(each, []).append(name)
@@ -200,4 +204,5 @@ def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
                 message = f"an NX-OS switch has one {subject} is {asked}"
                 limitation = Limitation("unsupported-setting", key, message, "give the switch's ports the same value")
                 clashes.setdefault((each, key in keys.PFC), Conflict((*ports[each], *holders), limitation))
-    return list(clashes.values())
+    servers = switch_wide.conflicts("an NX-OS switch", settings, keys.TELEMETRY)
+    return [*clashes.values(), *dlb.conflicts(device, settings), *servers]

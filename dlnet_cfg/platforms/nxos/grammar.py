@@ -39,6 +39,8 @@ SWITCH = Mode(
     },
     "priority-flow-control|system jumbomtu|service-policy",
 )
+DLB = Mode({tree.DLB_PORTS: ".+", tree.DLB_MODE: ".+", tree.DLB_AGING: _NUMBER}, tree.DLB_AGING)
+GRPC = Mode({tree.GRPC: "", tree.GRPC_CERTIFICATE: r"\S+", tree.GRPC_PORT: _NUMBER, tree.GRPC_VRF: r"\S+"}, "(?!)")
 SYSTEM = Mode(_ATTACHMENTS)
 VLANS = Mode(_ATTACHMENTS, "service-policy")
 INTERFACE = Mode(

@@ -25,10 +25,11 @@ class Model(NamedTuple):
     buffer: int  # MB
     cell: int = 416
     no_drop: int = MOST_NO_DROP
+    has_dlb: bool = True
 
 
 TABLE: Mapping[str, Model] = {
-    "9336C-FX2": Model((100,) * 36, 40),
+    "9336C-FX2": Model((100,) * 36, 40, has_dlb=False),
     "9364C-GX": Model((100,) * 64, 80),
     "93600CD-GX": Model((100,) * 28 + (400,) * 8, 80),
     "9316D-GX": Model((400,) * 16, 80),

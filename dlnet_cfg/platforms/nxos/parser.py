@@ -11,7 +11,7 @@ from dlnet_cfg.platforms.nxos import capture, grammar
 from dlnet_cfg.platforms.nxos.capture import Row
 from dlnet_cfg.platforms.nxos.grammar import Mode
 from dlnet_cfg.platforms.nxos.models import ETHERNET, PORT_CHANNEL
-from dlnet_cfg.platforms.nxos.tree import Block, Config, Line
+from dlnet_cfg.platforms.nxos.tree import DLB, DLB_PORTS, Block, Config, Line
 
 _INTERFACE = re.compile(r"int(?:erface)? (?!breakout )(.+)")
 _SPAN = re.compile(r"([A-Za-z][A-Za-z-]*)((?:[0-9]{1,3}/){0,2})([0-9]{1,4})(?:-([0-9]{1,3})|(\.[0-9]+))?")
@@ -20,6 +20,7 @@ _POLICY = re.compile(r"policy-map (?:type (qos|queuing|network-qos) )?(?:match-f
 _PROFILE = re.compile(r"port-profile (?:type \S+ )?(\S+)")
 _CLASS = re.compile(r"class (?:type \S+ )?(\S+)")
 _UNTYPED = re.compile(r"^((?:no )?service-policy) (?=input|output)")
+_GRPC = re.compile(r"(?:no )?(?:feature grpc$|grpc )")
 _KINDS = (ETHERNET, PORT_CHANNEL, "Vlan", "nve")
 _LISTS = ("match dscp", "match cos", "match precedence")
 
@@ -35,12 +36,22 @@ def parse(files: Capture, device: Device | None) -> Config:
         groups[-1].append(row)
     for head, *body in groups:
         _group(config, head, body)
+    _services(config, document.rows)
     is_listing = any(row.text.endswith(" policy-maps") for row in document.rows)
     if is_listing or not (config.interfaces or capture.recognises(text)):
         raise capture.invalid("this is not an NX-OS configuration", config.origin)
     if device and not config.printed:
         _join_bundles(config, device)
     return config
+
+
+def _services(config: Config, rows: list[Row]) -> None:
+    """Typed with no indentation, these lines can follow any block."""
+    for row in rows:
+        if _GRPC.match(row.text):
+            _take(config.grpc, grammar.GRPC, row)
+        elif row.text.startswith("crypto ca trustpoint "):
+            config.trustpoints.add(row.text.split()[3])
 
 
 def _join_bundles(config: Config, device: Device) -> None:
@@ -80,6 +91,8 @@ def _group(config: Config, head: Row, body: list[Row]) -> None:
     elif head.text == "system qos":
         config.system.origin = head.origin
         _fill(config, [config.system], grammar.SYSTEM, body)
+    elif head.text == DLB:
+        _fill(config, [config.dlb], grammar.DLB, body)
     elif head.text.startswith("vlan configuration "):
         _fill(config, [config.vlans], grammar.VLANS, body)
     else:
@@ -108,7 +121,7 @@ def _policy(config: Config, policy: Block, kind: str, body: list[Row]) -> None:
             block = Block()
         elif row.text.startswith("priority-flow-control "):
             _take(config.switch, grammar.SWITCH, row)  # typed with no indentation
-        else:
+        elif not _GRPC.match(row.text):
             _take(block, mode, row)
 
 
@@ -133,6 +146,9 @@ def _store(block: Block, slot: str, line: Line, negated: bool) -> None:
         old, given = grammar.numbers(block.value(slot)), grammar.numbers(line.value)
         listed = spans(old - (given or old) if negated else old | given)
         line, negated = line._replace(value=listed), not listed
+    if slot == DLB_PORTS and slot in block.lines and line.value and "all" not in (block.value(slot), line.value):
+        held, named = (set(interface_names(text)) for text in (block.value(slot), line.value))
+        line, negated = line._replace(value=",".join(sorted(held - named if negated else held | named))), False
     if negated and slot == "switchport":
         block.lines[slot] = line._replace(value="no")
     elif negated:

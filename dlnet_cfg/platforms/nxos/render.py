@@ -8,8 +8,8 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Attachment, Cable, Device, Port, Role
 from dlnet_cfg.fabric.values import Duplex
-from dlnet_cfg.platforms import templates
-from dlnet_cfg.platforms.nxos import commands, effective, models, mtu, target, tree
+from dlnet_cfg.platforms import telemetry, templates
+from dlnet_cfg.platforms.nxos import commands, dlb, effective, gnmi, models, mtu, target, tree
 from dlnet_cfg.platforms.nxos.parser import interface_names
 from dlnet_cfg.platforms.nxos.target import Ports
 from dlnet_cfg.platforms.nxos.tree import Block, Config
@@ -23,11 +23,12 @@ _Row = tuple[str, str | None, Settings]  # a port, its bundle and its settings
 
 def render(device: Device, settings: Ports) -> dict[str, str]:
     rows = tuple((name, device.ports[name].attachment.bundle, settings[name]) for name in sorted(settings, key=natural))
-    return {f"{device.name}.cfg": _text(rows, device.vtep)}
+    balancing = tuple(dlb.profile(dlb.dynamic_ports(device, settings)))
+    return {f"{device.name}.cfg": _text(rows, device.vtep, balancing)}
 
 
 @lru_cache(maxsize=64)
-def _text(rows: tuple[_Row, ...], vtep: str | None) -> str:
+def _text(rows: tuple[_Row, ...], vtep: str | None, balancing: tuple[str, ...]) -> str:
     """Most switches of a fabric have the same file. A bundle stands for its members."""
     settings = {bundle or name: each for name, bundle, each in rows}
     device = Device("", Role.LEAF, None, _NOWHERE, vtep=vtep)
@@ -43,6 +44,8 @@ def _text(rows: tuple[_Row, ...], vtep: str | None) -> str:
         objects=[commands.definition(name, config.objects[name]) for name in sorted(config.objects)],
         system=commands.lines_of(config.system),
         switch_wide=commands.lines_of(config.switch),
+        balancing=balancing,
+        grpc=commands.lines_of(gnmi.agent(telemetry.asked(settings.values()))),
         interfaces={name: _lines(block) for name, block in config.interfaces.items()},
     )
 

@@ -28,6 +28,8 @@ GROUP = "set qos-group"
 PRIORITY, PERCENT, REMAINING = "priority", "bandwidth percent", "bandwidth remaining percent"
 WRED = "random-detect"
 PAUSE = "pause"
+DLB, DLB_PORTS, DLB_MODE, DLB_AGING = "hardware profile dlb", "dlb-interface", "mode", "flowlet-aging"
+GRPC, GRPC_CERTIFICATE, GRPC_PORT, GRPC_VRF = "feature grpc", "grpc certificate", "grpc port", "grpc use-vrf"
 
 DEFAULT_CLASS = "class-default"
 # A port-channel gives these to its members, which print them as their own.
@@ -96,12 +98,15 @@ class Config:
     objects: dict[Name, Block] = field(default_factory=dict)
     interfaces: dict[str, Block] = field(default_factory=dict)
     profiles: dict[str, Block] = field(default_factory=dict)
+    dlb: Block = field(default_factory=Block)
+    grpc: Block = field(default_factory=Block)
+    trustpoints: set[str] = field(default_factory=set)
 
     def copy(self) -> Self:
         """Objects are shared, so they are replaced and never edited."""
         interfaces = {name: each.copy() for name, each in self.interfaces.items()}
-        switch, system = self.switch.copy(), self.system.copy()
-        return replace(self, switch=switch, system=system, objects=dict(self.objects), interfaces=interfaces)
+        switch, system, dlb = self.switch.copy(), self.system.copy(), self.dlb.copy()
+        return replace(self, switch=switch, system=system, dlb=dlb, objects=dict(self.objects), interfaces=interfaces)
 
     @property
     def jumbo(self) -> int:

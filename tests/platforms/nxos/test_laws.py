@@ -16,7 +16,7 @@ from dlnet_cfg.platforms.nxos import PLATFORM
 from tests.platforms.nxos import support
 from tests.platforms.nxos.support import BUNDLE, ONE, PORTS, SPARE, THREE, TWO, Q, drift, factory, plan, read, send
 
-MAY_CHANGE = re.compile(r"mtu|flowcontrol|service-policy|priority-flow-control|system qos")
+MAY_CHANGE = re.compile(r"mtu|flowcontrol|service-policy|priority-flow-control|system qos|(feature )?grpc|mode ")
 THEIRS = (
     "class-map type qos match-any RDMA;match dscp 24-26;class-map type qos match-all TAG;match cos 4;"
     "policy-map type qos THEIRS;class RDMA;set qos-group 4;police cir 10 gbps;class TAG;set qos-group 4;"
@@ -84,9 +84,11 @@ def wishes(draw, names):
         [timed, {**timed, keys.WATCHDOG_ACTION: "alert"}, {keys.WATCHDOG: True}, {keys.WATCHDOG: False}],
     ]
 
+    server = draw(st.sampled_from([{}, {keys.GNMI: True, keys.GNMI_PORT: 57400, keys.GNMI_VRF: "default"}]))
+
     def wish():
         chosen = [draw(st.sampled_from([*part, {}])) for part in parts]
-        fit = support.fit({key: value for part in chosen for key, value in part.items()})
+        fit = support.fit({key: value for part in (*chosen, server) for key, value in part.items()})
         assert all(each.rule == "setting-approximated" for each in fit.limitations)
         return fit.settings
 
@@ -99,7 +101,7 @@ def not_ours(text, interfaces):
     kept, header = [], ""
     for line in text.splitlines():
         header = header if line.startswith(" ") else line
-        ours = header.removeprefix("interface ") in interfaces or header in (line, "system qos")
+        ours = header.removeprefix("interface ") in interfaces or header in (line, "system qos", "hardware profile dlb")
         if " DLNET" not in header and not (ours and MAY_CHANGE.match(line.strip())):
             kept.append((header, line))
     return kept
@@ -169,6 +171,14 @@ def test_from_hand_edits(edits, wanted, part):
     assert_laws(factory(edits), support.switch(), wanted, part)
 
 
+@settings(max_examples=8)
+@given(st.permutations(["flowlet", "per-packet"]), wishes(PORTS), PART)
+def test_between_the_modes_of_dynamic_balancing(modes, wanted, part):
+    lab = factory(f"hardware profile dlb;dlb-interface Eth1/1-4;mode {modes[0]};flowlet-aging 600;end")
+    wanted = {port: each.updated({keys.LOAD_BALANCING: modes[1]}) for port, each in wanted.items()}
+    assert_laws(lab, support.switch(), wanted, part)
+
+
 @settings(max_examples=20)
 @given(hand_edits([BUNDLE, THREE]), wishes([ONE, THREE]), st.booleans(), PART)
 def test_with_a_port_channel(edits, wanted, both_members, part):
@@ -196,4 +206,5 @@ def test_what_a_switch_once_had_can_be_asked_for_again(first, second):
 @given(wanted=wishes([ONE, "Ethernet1/17"]), part=PART)
 def test_from_real_configs(shared, file, wanted, part):
     lab = started((shared / "corpus/nxos" / f"{file}.cfg").read_text())
+    wanted = {port: each.without(keys.TELEMETRY) for port, each in wanted.items()}  # most have a server of their own
     assert_laws(lab, support.switch(wanted), wanted, part)
