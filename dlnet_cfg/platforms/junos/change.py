@@ -9,23 +9,27 @@ from dlnet_cfg.fabric.meaning import same, settle
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
-from dlnet_cfg.platforms.junos import commands, effective
+from dlnet_cfg.platforms.junos import commands, effective, gnmi
 from dlnet_cfg.platforms.junos.capture import Path
 from dlnet_cfg.platforms.junos.grammar import COS, PROFILE
 from dlnet_cfg.platforms.junos.ports import Port, ports
 from dlnet_cfg.platforms.junos.target import Ports, Target
 from dlnet_cfg.platforms.junos.tree import Config, Node
 
+_DISRUPTIVE: tuple[Key[Any], ...] = (keys.LINK_PAUSE, keys.LOAD_BALANCING)
 _OBSTACLES: dict[Key[Any], str] = {
     keys.RECLASSIFIED: "an input filter on it sets forwarding classes, and is not ours to remove",
     keys.TRUST: "a wildcard or a group binds another classifier to it, and is not ours to edit",
+    keys.LOAD_BALANCING: "a group sets `ecmp-dlb`, and is not ours to edit",
 }
 
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
     _require_readable(reading, settings)
     before, tree = reading.tree, Target(reading, device, settings).tree(intended)
+    gnmi.require_certificate(before, tree)
     forward = commands.between(before, tree)
     after = effective.read(tree, device) if forward else reading
     _require_reached(after, settings)
@@ -38,12 +42,13 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
     flapping = {name for name in live if _mtus(old[name]) != _mtus(new[name])}
     blocked = {name for name in live if switch_wide or _pausing(old[name]) != _pausing(new[name])}
     blocked |= {
-        name
-        for name in live
-        if reading.settings[name].get(keys.LINK_PAUSE) != after.settings[name].get(keys.LINK_PAUSE)
+        name for name in live for key in _DISRUPTIVE if reading.settings[name].get(key) != after.settings[name].get(key)
     }
     rebuffered = _statements(before.cos("shared-buffer")) != _statements(tree.cos("shared-buffer"))
-    moved = {name for name in live if rebuffered or reading.settings[name].owned() != after.settings[name].owned()}
+    held = {name: (reading.settings[name], after.settings[name]) for name in live}
+    moved = {
+        name for name, (was, now) in held.items() if rebuffered or telemetry.of_port(was) != telemetry.of_port(now)
+    }
     return Change(
         after,
         forward,

@@ -8,7 +8,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
 from dlnet_cfg.platforms.base import Reading
-from dlnet_cfg.platforms.junos import facts, mtu, queues
+from dlnet_cfg.platforms.junos import dlb, facts, gnmi, mtu, queues
 from dlnet_cfg.platforms.junos.found import CLASSIFICATION, LANES, PAUSING, POOLS, QOS, QUEUES, Found, Keys
 from dlnet_cfg.platforms.junos.grammar import PROFILE
 from dlnet_cfg.platforms.junos.lanes import Bound, Chain
@@ -32,6 +32,8 @@ _ON_A_PORT: dict[str, Keys] = {
 
 def read(config: Config, device: Device | None) -> Reading[Config]:
     switch = _switch(config.cos)
+    dlb.read(switch, config)
+    gnmi.read(switch, config)
     lanes = cache(lambda bound: Chain(config.cos, bound).read())
     scheduling = cache(lambda binding: queues.read(config.cos, binding))
     settings, origins = {}, {}

@@ -13,6 +13,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Hardware
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Threshold, Trust
+from dlnet_cfg.platforms import switch_wide, telemetry
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.junos import models
@@ -22,7 +23,8 @@ from dlnet_cfg.platforms.shares import whole_percents
 POLLS = (100, 10, 1)  # milliseconds
 FALLBACK_RAMP = (55, 90, 100)  # Juniper's own, for what an intent keeps and a switch does not have
 _MIN_MTU = 256
-_SUPPORTED = frozenset((*QOS, *POOLS, keys.MTU, keys.LINK_PAUSE, keys.RECLASSIFIED))
+_SERVICES = (keys.LOAD_BALANCING, *keys.TELEMETRY)
+_SUPPORTED = frozenset((*QOS, *POOLS, *_SERVICES, keys.MTU, keys.LINK_PAUSE, keys.RECLASSIFIED))
 _NO_COMMAND = {
     keys.BUFFER_ALPHA: ("which alpha each step of Junos's dynamic-threshold stands for is not confirmed", "keep it"),
     keys.HEADROOM: ("Junos works out a port's headroom itself", "give buffers.cable_length instead"),
@@ -43,6 +45,7 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
     for queue in keys.QUEUE:
         _marking(draft, queue, hardware.chip)
     _watchdog(draft)
+    telemetry.fit(draft, lacks=(keys.GNMI_CLIENT_CA,), needs=(keys.GNMI_CERTIFICATE,))
     return draft.finished()
 
 
@@ -160,7 +163,8 @@ def _watchdog(draft: Draft) -> None:
 
 
 def conflicts(settings: Mapping[str, Settings]) -> Iterator[Conflict]:
-    """Everything but the shared buffer is bound port by port."""
+    """All of QoS but the shared buffer is bound port by port."""
+    yield from switch_wide.conflicts("a Junos switch", settings, _SERVICES)
     for key in POOLS:
         asking = {name: each[key] for name, each in settings.items() if key in each}
         if len(set(asking.values())) > 1:

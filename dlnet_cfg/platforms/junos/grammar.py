@@ -66,6 +66,10 @@ unit <> family <> filter input-list []
 unit <> family <> interface-mode|port-mode|storm-control =
 unit <> family <> vlan members []"""
 _ELSEWHERE = """system host-name =
+system services extension-service request-response grpc routing-instance =
+system services extension-service request-response grpc ssl|clear-text port #
+system services extension-service request-response grpc ssl local-certificate []
+forwarding-options enhanced-hash-key ecmp-dlb flowlet inactivity-interval|flowset-table-size #
 vlans <> vlan-id|l3-interface =
 routing-instances <> vlans <> vlan-id|l3-interface ="""
 _NUMBER = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?")

@@ -49,9 +49,12 @@ def _script(hardware: Hardware | None, rows: tuple[_Row, ...]) -> str:
     tree = Target(effective.read(Config("", bare), device), device, settings, everything=True).tree(settings)
     objects: dict[str, list[str]] = {}
     bindings: dict[bool, list[str]] = {True: [], False: []}
+    switch_wide = []
     for path, leaf in tree.written.items():
         if own := object_of(path):
             objects.setdefault(" ".join(own), []).append(commands.setting(path, leaf))
+        elif path not in bare and path[0] in ("system", "forwarding-options"):
+            switch_wide.append(commands.setting(path, leaf))
         elif path not in bare:
             bindings[path[0] == "interfaces"].append(commands.setting(path, leaf))
     return templates.render(
@@ -59,4 +62,5 @@ def _script(hardware: Hardware | None, rows: tuple[_Row, ...]) -> str:
         objects=dict(sorted(objects.items(), key=lambda each: "forwarding-classes" not in each[0])),
         bindings=sorted(bindings[False], key=lambda line: natural(line.split()[3])),
         interfaces=bindings[True],
+        switch_wide=switch_wide,
     )

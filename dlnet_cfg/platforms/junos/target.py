@@ -13,8 +13,9 @@ from dlnet_cfg.fabric.names import natural, summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Reading
-from dlnet_cfg.platforms.junos import bodies, classes, models, mtu
+from dlnet_cfg.platforms.junos import bodies, classes, dlb, gnmi, models, mtu
 from dlnet_cfg.platforms.junos.bodies import NAME, scalar
 from dlnet_cfg.platforms.junos.capture import Path
 from dlnet_cfg.platforms.junos.design import LOSSLESS_NAME, PREFIX, SCHEDULER_MAP, ClassTable, Design, is_ours
@@ -56,6 +57,8 @@ class Target:
         for name, wanted in self._settings.items():
             self._interface(self._ports[name], wanted)
         self._pools()
+        self._balancing()
+        self._edit(*gnmi.edits(self._config, telemetry.asked(self._settings.values())))
         if any(self._differs(name, key) for name in self._settings for key in QOS):
             self._class_of_service(intended)
         inactive = {prefix for prefix in self._inactive if any(under(path, prefix) for path in self._written)}
@@ -76,6 +79,17 @@ class Target:
     def _drop(self, prefix: Path) -> None:
         for path in [path for path in self._written if under(path, prefix)]:
             del self._written[path]
+
+    def _edit(self, going: list[Path], coming: Leaves) -> None:
+        for prefix in going:
+            self._drop(prefix)
+        for path, leaf in coming.items():
+            self._put(path, leaf)
+
+    def _balancing(self) -> None:
+        name = next((name for name in self._settings if any(self._differs(name, key) for key in keys.BALANCING)), None)
+        if name is not None:
+            self._edit(*dlb.edits(self._settings[name]))
 
     def _interface(self, port: Port, wanted: Settings) -> None:
         if self._differs(port.name, keys.MTU):

@@ -131,8 +131,9 @@ def as_xml(text):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("yanglint"), reason="yanglint is not installed")
-def test_the_vendors_schema_accepts_what_we_write(shared, tmp_path):
-    pools = {keys.LOSSLESS_POOL: 66, keys.LOSSY_POOL: 10, keys.CABLE_LENGTH: 30.0}
+@pytest.mark.parametrize("mode", ["flowlet", "per-packet"])
+def test_the_vendors_schema_accepts_what_we_write(shared, tmp_path, mode):
+    pools = {keys.LOSSLESS_POOL: 66, keys.LOSSY_POOL: 10, keys.CABLE_LENGTH: 30.0, keys.LOAD_BALANCING: mode}
     pcp = {keys.TRUST: Trust.PCP, keys.PCP[3]: Lane(3, 3)}
     wanted = fitted(ROCE | pools, [ONE]) | fitted(ROCE | pcp, [TWO])
     wanted |= fitted(ROCE | pfc() | {keys.LINK_PAUSE: Duplex.ON}, ["et-0/0/2:0"])

@@ -8,6 +8,7 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.junos import tree
+from dlnet_cfg.platforms.telemetry import of_port
 from dlnet_cfg.rollout import stages
 from dlnet_cfg.rollout.plan import Stage
 from tests.platforms.junos.support import (
@@ -36,6 +37,8 @@ from tests.platforms.junos.support import (
 quick = settings(max_examples=6, phases=[Phase.generate], deadline=None, suppress_health_check=list(HealthCheck))
 DEVICE = switch()
 HAND_EDITS = (
+    "set forwarding-options enhanced-hash-key ecmp-dlb flowlet inactivity-interval 64\n"
+    "set forwarding-options enhanced-hash-key ecmp-dlb ether-type ipv4",
     f"set interfaces {ONE} mtu 9216\nset interfaces {ONE} unit 0 family inet mtu 9170",
     "set groups jumbo interfaces <et-*> mtu 9100\nset apply-groups jumbo",
     f"{COS} interfaces {TWO} unit 0 classifiers dscp default",
@@ -71,6 +74,10 @@ def policies(draw, queues=None, beside_theirs=False):
     options += [pfc(), pfc() | {keys.LINK_PAUSE: Duplex.ON}, *[pcp] * (not beside_theirs)]
     for option in draw(st.lists(st.sampled_from(options), max_size=2)):
         values |= option
+    values |= draw(st.sampled_from(({}, *({keys.LOAD_BALANCING: mode} for mode in ("ecmp", "flowlet", "per-packet")))))
+    values |= draw(
+        st.sampled_from(({}, {keys.GNMI: True, keys.GNMI_CERTIFICATE: "aos_grpc", keys.GNMI_VRF: "mgmt_junos"}))
+    )
     kept = [(keys.MTU,), tuple(Q[lossless])[3:], tuple(key for key in values if key.startswith("watchdog"))]
     for group in draw(st.lists(st.sampled_from(kept), max_size=1)):
         values = {key: value for key, value in values.items() if key not in group}
@@ -84,12 +91,13 @@ def foreign(text, ports):
     return {
         path: leaf.values
         for path, leaf in written.items()
-        if not any(word.startswith("DLNET") or word == "shared-buffer" for word in path)
+        if not any(word.startswith("DLNET") or word in ("shared-buffer", "ecmp-dlb", "grpc") for word in path)
         and not (set(ports) & set(path[:3]) and "address" not in path and "description" not in path)
     }
 
 
 def obeys_the_laws(box, device, wanted):
+    box.configure("set security certificates local aos_grpc REDACTED")
     start = box.running_config()
     before = read(start, device).settings
     withdrawals = {name: stages.withdrawal(wanted[name], before[name], None) for name in wanted}
@@ -98,7 +106,7 @@ def obeys_the_laws(box, device, wanted):
     assert foreign(end, wanted) == foreign(start, wanted)
     reached = {name for change in changes for name in change.reaches}
     after = read(end, device).settings
-    assert all(after[name].owned() == before[name].owned() for name in device.ports.keys() - wanted.keys() - reached)
+    assert all(of_port(after[name]) == of_port(before[name]) for name in device.ports.keys() - wanted.keys() - reached)
     for name, each in wanted.items():
         on = {priority for priority, key in enumerate(keys.PFC) if each[key] is Duplex.ON}
         seen = box.forwarding()[name]
@@ -128,7 +136,7 @@ def test_from_the_factory_and_hand_edits(first, second, edits):
     box = emulated()
     for edit in edits:
         box.configure(edit)
-    if first.get(keys.LOSSY_POOL) != second.get(keys.LOSSY_POOL):
+    if any(first.get(key) != second.get(key) for key in (keys.LOSSY_POOL, keys.LOAD_BALANCING)):
         second = first
     obeys_the_laws(box, DEVICE, {ONE: first, TWO: second})
 
@@ -146,6 +154,7 @@ def test_from_our_own_output(policy, edits):
 @given(policies(), policies())
 def test_between_any_two_intents(old, new):
     box = emulated()
+    box.configure("set security certificates local aos_grpc REDACTED")
     push(box, DEVICE, dict.fromkeys(PORTS, old))
     obeys_the_laws(box, DEVICE, dict.fromkeys(PORTS, new))
 
