@@ -9,14 +9,15 @@ from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Trust
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
-from dlnet_cfg.platforms.cumulus import commands, effective, vocabulary
+from dlnet_cfg.platforms.cumulus import adaptive, commands, effective, vocabulary
 from dlnet_cfg.platforms.cumulus.target import Ports, target
 from dlnet_cfg.platforms.cumulus.tree import Config
 
 SAVE = ("nv config save",)
 
-_PORT_BUFFERS = frozenset((keys.LINK_PAUSE, *vocabulary.PROFILES[vocabulary.PFC]))
+_DISRUPTIVE = frozenset((keys.LINK_PAUSE, keys.LOAD_BALANCING, *vocabulary.PROFILES[vocabulary.PFC]))
 # A change to any of these reprograms the buffers of the whole chip.
 _CHIP_BUFFERS = ("roce", "traffic-pool", "advance-buffer-config", "egress-queue-mapping")
 
@@ -33,8 +34,10 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
     in_use = [name for name in after.settings if name in ours or name in before.branch("interface") | before.bonds]
     moved = {name: _moved(reading.settings[name], after.settings[name]) for name in in_use}
     rebuffered = any(before.branch("qos", word) != config.branch("qos", word) for word in _CHIP_BUFFERS)
-    flapping = tuple(name for name in in_use if keys.MTU in moved[name])
-    dropping = tuple(name for name in in_use if rebuffered or name in flapping or moved[name] & _PORT_BUFFERS)
+    rebalanced = any(keys.LOAD_BALANCING in each for each in moved.values())
+    restarted = rebalanced and adaptive.restarts_forwarding(before, device.hardware)
+    flapping = tuple(name for name in in_use if restarted or keys.MTU in moved[name])
+    dropping = tuple(name for name in in_use if rebuffered or name in flapping or moved[name] & _DISRUPTIVE)
     return Change(
         after,
         forward,
@@ -43,7 +46,7 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
         unsave=SAVE,
         disruption=Disruption.LINK_FLAP if flapping else Disruption.BRIEF_LOSS if dropping else Disruption.HITLESS,
         disrupted=dropping,
-        reaches=tuple(name for name in in_use if name not in ours and (moved[name] or rebuffered)),
+        reaches=tuple(name for name in in_use if name not in ours and (moved[name] or rebuffered or restarted)),
     )
 
 
@@ -72,6 +75,6 @@ def _require_reached(after: Reading[Config], settings: Ports) -> None:
 
 def _moved(before: Settings, after: Settings) -> set[Key[Any]]:
     """Leaves out a map that the port does not trust."""
-    old, new = before.owned(), after.owned()
+    old, new = telemetry.of_port(before), telemetry.of_port(after)
     idle = {Trust.DSCP: keys.PCP, Trust.PCP: keys.DSCP}.get(new.get(keys.TRUST, Trust.BOTH), ())
     return {key for key in old.keys() | new.keys() if key not in idle and not same(old.get(key), new.get(key))}

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.platforms.cumulus import ranges
 from dlnet_cfg.platforms.cumulus.tree import Path, Tree, branch, find, leaves, put, remove
-from dlnet_cfg.platforms.cumulus.vocabulary import GLOBAL
+from dlnet_cfg.platforms.cumulus.vocabulary import GLOBAL, LISTENERS
+
+_NAMES = ("profile", "certificate", "ca-certificate")  # their values are text, even if all digits
 
 
 def folded(tree: Tree, above: Path = ()) -> Tree:
@@ -30,7 +32,7 @@ def _is_shared(path: Path) -> bool:
 
 def _is_member(path: Path) -> bool:
     """Whether it is an entry of a collection, which stays when it is emptied."""
-    return ranges.takes_ranges(path[:-1]) or (path[0] == "qos" and len(path) == 3)
+    return ranges.takes_ranges(path[:-1]) or path[:-1] == LISTENERS or (path[0] == "qos" and len(path) == 3)
 
 
 def _removed(old: Tree, new: Tree, above: Path = ()) -> Iterator[Path]:
@@ -78,7 +80,7 @@ def patches(commands: Sequence[str], applied: Tree) -> list[Tree]:
             elif _is_entry(path):
                 put(settings, path, {})
             else:
-                put(settings, path[:-1], int(path[-1]) if path[-1].isdigit() and path[-2] != "profile" else path[-1])
+                put(settings, path[:-1], int(path[-1]) if path[-1].isdigit() and path[-2] not in _NAMES else path[-1])
     return [patch for patch in (removals, settings) if patch]
 
 
@@ -86,7 +88,7 @@ def _is_entry(path: Path) -> bool:
     """Whether its last word is a key, and no value."""
     if path[0] == "interface":
         return len(path) == 2
-    return len(path) == 3 or (len(path) == 5 and ranges.takes_ranges(path[:-1]))
+    return len(path) == 3 or path[:-1] == LISTENERS or (len(path) == 5 and ranges.takes_ranges(path[:-1]))
 
 
 def _remove(removals: Tree, path: Path, applied: Tree) -> None:

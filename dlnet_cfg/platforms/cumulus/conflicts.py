@@ -8,8 +8,10 @@ from dlnet_cfg.fabric import keys, units
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.topology import Device
+from dlnet_cfg.platforms import switch_wide
 from dlnet_cfg.platforms.base import Conflict, Limitation
-from dlnet_cfg.platforms.cumulus import vocabulary
+from dlnet_cfg.platforms.cumulus import adaptive, vocabulary
 
 _SUBJECTS: Mapping[Key[Any], str] = {
     keys.WATCHDOG_DETECT: "watchdog detection time",
@@ -34,7 +36,13 @@ def _switch_wide(settings: Settings) -> dict[str, tuple[str, Key[Any]]]:
     return found
 
 
-def conflicts(settings: Mapping[str, Settings]) -> Iterator[Conflict]:
+def conflicts(device: Device, settings: Mapping[str, Settings]) -> Iterator[Conflict]:
+    yield from _of_qos(settings)
+    yield from adaptive.conflicts(device, settings)
+    yield from switch_wide.conflicts("a Cumulus Linux switch", settings, keys.TELEMETRY)
+
+
+def _of_qos(settings: Mapping[str, Settings]) -> Iterator[Conflict]:
     ports: dict[Settings, tuple[str, ...]] = dict.fromkeys(settings.values(), ())
     if len(ports) < 2:
         return

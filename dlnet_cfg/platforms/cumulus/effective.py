@@ -8,7 +8,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.platforms.base import Reading
-from dlnet_cfg.platforms.cumulus import facts, preset, vocabulary
+from dlnet_cfg.platforms.cumulus import adaptive, facts, gnmi, preset, vocabulary
 from dlnet_cfg.platforms.cumulus.models import PORT
 from dlnet_cfg.platforms.cumulus.profiles import Found, Profile, binding, bound, is_missing
 from dlnet_cfg.platforms.cumulus.tree import Config, Doubt
@@ -16,6 +16,7 @@ from dlnet_cfg.platforms.cumulus.tree import Config, Doubt
 
 def read(config: Config, device: Device | None) -> Reading[Config]:
     shared = _buffers(config)
+    gnmi.read(shared, config)
     profiles: dict[tuple[str, str], Found] = {}
     settings, origins = {}, {}
     for port in _ports(config, device):
@@ -32,6 +33,7 @@ def read(config: Config, device: Device | None) -> Reading[Config]:
         holder = min(limits, key=limits.__getitem__)
         found.put(keys.MTU, limits[holder], config.origin("interface", holder, "link", "mtu"))
         _watchdog(found, config, port)
+        adaptive.read(found, config, port, device)
         facts.read(found, config, port, is_ours=device is not None and port in device.ports)
         for doubt in _doubts(config, port, {port, *limits}):
             found.doubt(doubt)

@@ -1,7 +1,6 @@
 """Desired settings as Cumulus Linux will hold them."""
 
 import math
-import re
 from functools import lru_cache
 from typing import Any
 
@@ -13,13 +12,14 @@ from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Threshold, Trust
 from dlnet_cfg.platforms.base import Fit
-from dlnet_cfg.platforms.cumulus import models, vocabulary
+from dlnet_cfg.platforms.cumulus import adaptive, gnmi, models, vocabulary
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.shares import whole_percents
 
 _MIN_MTU = 552
 _LONGEST_CABLE = 100_000
-_SUPPORTED = frozenset((*vocabulary.QOS, keys.MTU, keys.RECLASSIFIED)) - {keys.HEADROOM}
+_SUPPORTED = frozenset((*vocabulary.QOS, keys.MTU, keys.RECLASSIFIED, keys.LOAD_BALANCING, *keys.TELEMETRY))
+_SUPPORTED -= {keys.HEADROOM}
 # The first release in which NVUE can set each.
 _SINCE: dict[Key[Any], tuple[int, int]] = {
     **dict.fromkeys(vocabulary.QOS, (5, 3)),
@@ -33,8 +33,7 @@ _PERCENT_ECN = (5, 17)
 @lru_cache(maxsize=1024)
 def fit(hardware: Hardware, settings: Settings) -> Fit:
     draft = Draft("Cumulus Linux", settings)
-    match = re.search(r"([0-9]+)\.([0-9]+)", hardware.release or "")
-    release = (int(match[1]), int(match[2])) if match else None
+    release = models.release(hardware)
     _port(draft, hardware, release)
     _lanes(draft)
     _scheduling(draft)
@@ -42,6 +41,8 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
         _marking(draft, queue, hardware.chip.cell, in_percent=release is not None and release >= _PERCENT_ECN)
     _watchdog(draft)
     _buffers(draft)
+    adaptive.fit(draft, hardware)
+    gnmi.fit(draft, hardware)
     return draft.finished()
 
 

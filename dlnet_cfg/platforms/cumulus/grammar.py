@@ -49,6 +49,11 @@ interface NAME qos pfc-watchdog state ENABLE
 interface NAME link mtu NUMBER
 interface NAME bridge domain NAME access NUMBER
 interface NAME link speed NAME
+interface NAME router adaptive-routing enable|state NAME
+router adaptive-routing|bgp enable|state NAME
+system gnmi-server state|certificate NAME
+system gnmi-server port NUMBER
+system gnmi-server mtls ca-certificate NAME
 """
 _MEMBERS = """
 qos pfc|traffic-pool NAME switch-priority EIGHT
@@ -56,6 +61,7 @@ interface NAME bond member NAME
 interface NAME link breakout NAME
 interface NAME acl NAME inbound
 acl NAME rule NAME action set|police
+system gnmi-server listening-address NAME
 """
 # Understood, and of no consequence for what we read.
 _ASIDE = re.compile(r"interface \S+ qos (headroom lossy|shared-headroom-pool)( .*)?")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dlnet_cfg.fabric import units
-from dlnet_cfg.fabric.topology import Chip
+from dlnet_cfg.fabric.topology import Chip, Hardware
 from dlnet_cfg.platforms.base import Cages, PortFault
 
 MAX_MTU = 9216
@@ -45,6 +45,11 @@ def find(model: str | None) -> Model | None:
     """The row for a model as people write it, or as it is ordered: MSN4700-WS2FC."""
     match = re.search(r"SN([0-9]{4})(C|-C)?", (model or "").upper())
     return TABLE.get(f"SN{match[1]}{'C' if match[2] else ''}") if match else None
+
+
+def release(hardware: Hardware | None) -> tuple[int, int] | None:
+    match = re.search(r"([0-9]+)\.([0-9]+)", (hardware and hardware.release) or "")
+    return (int(match[1]), int(match[2])) if match else None
 
 
 def chip(model: str | None) -> Chip:

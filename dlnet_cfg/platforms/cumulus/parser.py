@@ -10,6 +10,8 @@ from dlnet_cfg.platforms.cumulus.capture import Statement, invalid
 from dlnet_cfg.platforms.cumulus.tree import Config, Doubt, Path, Tree, find, put, remove
 
 _READ = ("qos", "interface", "acl")
+_SERVICES = (("router", "adaptive-routing"), vocabulary.GNMI)
+_BGP_SWITCHES = (("router", "bgp", "enable"), ("router", "bgp", "state"))  # they show how the release spells `on`
 _BYPASSED = re.compile(r"system config (snippet|apply ignore) .*qos_(features|infra)", re.DOTALL)
 
 
@@ -50,7 +52,7 @@ class _Builder:
             self.said.add((words, statement.removes))
             if statement.removes:
                 self._unset(words)
-            elif words[0] in _READ:
+            elif words[0] in _READ or words[:2] in _SERVICES or words[:3] in _BGP_SWITCHES:
                 self._set(words, statement.origins)
             elif words[:-1] == ("system", "hostname"):
                 self.hostname = words[-1]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms import templates
-from dlnet_cfg.platforms.cumulus import commands, spelling, switchwide, target, vocabulary
+from dlnet_cfg.fabric.topology import Device, Hardware
+from dlnet_cfg.platforms import telemetry, templates
+from dlnet_cfg.platforms.cumulus import adaptive, commands, gnmi, spelling, switchwide, target, vocabulary
 from dlnet_cfg.platforms.cumulus.binding import bind
 from dlnet_cfg.platforms.cumulus.tree import Config, Tree, put
 from dlnet_cfg.platforms.cumulus.vocabulary import PAUSE, PFC
@@ -24,7 +24,7 @@ class _Port(NamedTuple):
 def render(device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
     bonds = {name: port.attachment.bundle for name, port in device.ports.items()}
     ports = (_Port(name, each, bonds.get(name), target.cable_length(device, name)) for name, each in settings.items())
-    return {f"{device.name}.yaml": _patch(tuple(ports))}
+    return {f"{device.name}.yaml": _patch(tuple(ports), device.hardware, tuple(adaptive.spraying(device, settings)))}
 
 
 @lru_cache(maxsize=1024)
@@ -40,7 +40,7 @@ def _body(kind: str, settings: Settings, length: float) -> Tree:
 
 
 @lru_cache(maxsize=256)
-def _patch(ports: tuple[_Port, ...]) -> str:
+def _patch(ports: tuple[_Port, ...], hardware: Hardware | None, spraying: tuple[str, ...]) -> str:
     config = switchwide.written(Config({}, fragment=True), (port.settings for port in ports), spell_out=True)
     for kind in vocabulary.PROFILES:
         bind(config, kind, {port.name: body for port in ports if (body := _body(kind, port.settings, port.length))})
@@ -52,5 +52,10 @@ def _patch(ports: tuple[_Port, ...]) -> str:
                 put(config.tree, ("interface", bond), {"link": {"mtu": str(mtu)}, "type": "bond"})
         if (watched := settings.get(keys.WATCHDOG)) is not None:
             put(config.tree, ("interface", name, "qos", "pfc-watchdog", "state"), "enable" if watched else "disable")
+    adaptive.write(config, hardware, dict.fromkeys(spraying, "per-packet"))
+    gnmi.write(config, telemetry.asked(port.settings for port in ports))
+    for path in gnmi.NAMES.values():
+        if name := config.value(*path) or "":
+            put(config.tree, path, f"'{name}'")  # YAML would take some names for numbers or flags
     has_pool = "default-lossless" in config.branch(*vocabulary.POOL)
     return templates.render("cumulus/patch.yaml.j2", tree=commands.folded(config.tree), has_pool=has_pool)

@@ -10,8 +10,9 @@ from dlnet_cfg.fabric.meaning import same
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Lane
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Reading
-from dlnet_cfg.platforms.cumulus import effective, spelling, switchwide, vocabulary
+from dlnet_cfg.platforms.cumulus import adaptive, effective, gnmi, spelling, switchwide, vocabulary
 from dlnet_cfg.platforms.cumulus.binding import bind
 from dlnet_cfg.platforms.cumulus.profiles import Profile, binding, bound
 from dlnet_cfg.platforms.cumulus.tree import Config, Tree, put, remove
@@ -45,6 +46,12 @@ def target(reading: Reading[Config], device: Device, settings: Ports) -> Config:
     for port, wanted in settings.items():
         _mtu(config, device, port, reading.settings[port], wanted)
         _watchdog(config, port, reading.settings[port], wanted)
+    modes = {port: mode for port, wanted in settings.items() if (mode := wanted.get(keys.LOAD_BALANCING))}
+    moving = {port: mode for port, mode in modes.items() if mode != reading.settings[port][keys.LOAD_BALANCING]}
+    if moving:
+        # A port that is to stay off may have its own switch on, and wake with the switch's.
+        adaptive.write(config, device.hardware, {port: "ecmp" for port in modes if modes[port] == "ecmp"} | moving)
+    gnmi.write(config, telemetry.asked(settings.values()))
     for port in settings:
         if port in config.branch("interface") and port not in reading.tree.branch("interface"):
             put(config.tree, ("interface", port, "type"), "swp")

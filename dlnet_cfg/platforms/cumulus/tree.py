@@ -23,7 +23,7 @@ class Doubt(NamedTuple):
 
 @dataclass(frozen=True)
 class Config:
-    tree: Tree  # only what bears on QoS
+    tree: Tree  # only what bears on our settings
     origins: dict[Path, Origin] = field(default_factory=dict)  # the file itself is under ()
     doubts: tuple[Doubt, ...] = ()
     hostname: str | None = None

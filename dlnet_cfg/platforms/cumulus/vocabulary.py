@@ -36,6 +36,8 @@ QOS: Keys = (*(key for each in PROFILES.values() for key in each), *WATCHDOG, *P
 TRUST = {"l2": Trust.PCP, "l3": Trust.DSCP, "both": Trust.BOTH, "port": Trust.NONE}
 ALPHAS = {f"alpha_{alpha}".replace("/", "_"): alpha for alpha in (Fraction(2) ** power for power in range(-7, 7))}
 
+GNMI = ("system", "gnmi-server")
+LISTENERS = (*GNMI, "listening-address")
 QUEUE_MAP = ("qos", "egress-queue-mapping", GLOBAL, "switch-priority")
 BUFFERS = ("qos", "advance-buffer-config", GLOBAL)
 ALPHA = (*BUFFERS, "ingress-lossless-buffer", "shared-alpha")

@@ -13,6 +13,8 @@ from tests.platforms.cumulus.support import Leaf, parse
 from tests.support import cli
 
 PERCENT = "policy: {classes: {roce: {ecn: {min: 20%, max: 60%}}}}\n"
+SPRAYING = "overrides: [{match: {ports: 'swp1s[0-1]'}, policy: {load_balancing: per-packet}}]\n"
+SERVING = "policy: {telemetry: {gnmi: true, port: 9400, certificate: 2031, client_ca: 'true'}}\n"
 RICH = """\
 policy: {trust: both, buffers: {alpha: 1/4, pools: {lossless: 90%, lossy: 10%}}}
 overrides:
@@ -58,7 +60,7 @@ def test_a_port_is_told_the_length_of_its_cable(tmp_path):
 def test_the_vendors_schema_accepts_what_is_compiled_and_pushed(tmp_path, shared, release):
     schema = json.loads((shared / f"schemas/cumulus/nvue-{release}.schema.json").read_text())
     validator = jsonschema.Draft202012Validator(schema)
-    for text in (RICH, PERCENT) if release == "5.18" else (RICH,):
+    for text in (RICH, SPRAYING, *[SERVING] * (release not in ("5.9", "5.11")), *[PERCENT] * (release == "5.18")):
         leaf = Leaf(tmp_path, f"{text}switches: {{leaf1: {{release: '{release}'}}}}")
         assert not said(leaf, "unsupported-setting")
         validator.validate(YAML(typ="safe", pure=True).load(leaf.rendered())[0]["set"])

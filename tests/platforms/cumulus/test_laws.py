@@ -32,6 +32,9 @@ HAND_EDITS = [
     "nv set qos pfc-watchdog polling-interval 150",
     "nv set interface swp1s0,bond1 link mtu 1500",
     "nv unset interface swp1s1",
+    "nv set router adaptive-routing enable on\nnv set interface swp1s0,swp64 router adaptive-routing enable on",
+    "nv set interface swp1s1,swp64 router adaptive-routing enable on",
+    "nv set system gnmi-server listening-address 192.0.2.7",
 ]
 
 
@@ -54,11 +57,14 @@ def intents(draw):
         "classes": {"roce": roce, "cnp": {"queue": pick(6, 7)}},
         "watchdog": pick("on", "off", "keep", {"detect": "250ms"}, {"detect": "1s", "poll": "200ms"}),
         "buffers": pick("keep", {"alpha": "1/4"}, {"pools": {"lossless": "80%"}}, {"cable_length": "40m"}),
+        "load_balancing": pick("keep", "ecmp", "per-packet"),
+        "telemetry": pick("keep", {"gnmi": True, "port": 9400, "certificate": "2031", "client_ca": "collectors"}),
     }
     if policy["unlisted"] == "keep" and not roce["pfc"]:
         policy["watchdog"] = "keep"  # the port may end up with nothing to watch
     odd = {"match": {"ports": "swp1s0"}, "policy": {"classes": {"roce": {"ecn": {"min": "64KB"}}}}}
-    return f"policy: {json.dumps(policy)}\noverrides: {json.dumps(pick([], [odd]))}"
+    bonded = {"match": {"ports": "swp[3-4]"}, "policy": {"load_balancing": "ecmp"}}
+    return f"policy: {json.dumps(policy)}\noverrides: {json.dumps([bonded, *pick([], [odd])])}"
 
 
 def lines(switch):
@@ -82,7 +88,15 @@ def obeys_the_laws(leaf, switch):
         assert forwarding.pfc == {n for n, key in enumerate(keys.PFC) if held[key] is Duplex.ON}
         assert held[keys.TRUST] == "pcp" or forwarding.dscp == tuple(held[key] for key in keys.DSCP)
 
-    untouchable = ("system", "router", "vrf", "bridge", "qos mapping theirs", "qos pfc theirs", "qos link-pause theirs")
+    untouchable = (
+        "system",
+        "router bgp",
+        "vrf",
+        "bridge",
+        "qos mapping theirs",
+        "qos pfc theirs",
+        "qos link-pause theirs",
+    )
     assert {line for line in said if line.removeprefix("nv set ").startswith(untouchable)} <= lines(switch)
     for port in reading.tree.branch("interface").keys() & reading.settings.keys() - leaf.settings.keys():
         assert after.tree.branch("interface", port) == reading.tree.branch("interface", port)
