@@ -6,8 +6,9 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
+from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
-from dlnet_cfg.platforms.sonic import effective, patch, releases, target, vocabulary
+from dlnet_cfg.platforms.sonic import effective, gnmi, patch, releases, target, vocabulary
 from dlnet_cfg.platforms.sonic.target import Ports, differing
 from dlnet_cfg.platforms.sonic.tree import Config, Tables
 
@@ -18,6 +19,7 @@ _RESIZED = (keys.HEADROOM, keys.BUFFER_ALPHA, keys.HEADROOM_SOURCE)
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
     before = reading.tree
+    after_reboot = gnmi.after_reboot(before, telemetry.asked(settings.values()))
     settings = {name: _writable(wanted) for name, wanted in settings.items()}
     _require_readable(reading, settings)
     tables = target.tables(before, device, settings, reading.settings)
@@ -25,7 +27,7 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
     after = effective.read(replace(before, tables=tables), device) if forward else reading
     _require_reached(after, settings)
     if not forward:
-        return Change(reading)
+        return Change(reading, after_reboot=after_reboot)
     _require_accepted(before, device, tables)
     moved = {name: differing(after.settings[name], old) for name, old in reading.settings.items()}
     shut = patch.shut_ports(before.tables, tables)
@@ -43,6 +45,7 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
         disruption=Disruption.LINK_FLAP if flapped else Disruption.BRIEF_LOSS if disrupted else Disruption.HITLESS,
         disrupted=disrupted,
         reaches=tuple(name for name in others if moved[name] or name in flapped),
+        after_reboot=after_reboot,
     )
 
 

@@ -9,7 +9,7 @@ from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold, Trust
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.shares import whole_percents
-from dlnet_cfg.platforms.sonic import buffers, releases, tree, vocabulary
+from dlnet_cfg.platforms.sonic import buffers, gnmi, releases, tree, vocabulary
 from dlnet_cfg.platforms.sonic.tree import Config, Path
 from dlnet_cfg.platforms.sonic.view import Entry, PortView, UnreadableError, entry
 
@@ -49,6 +49,8 @@ def _port(config: Config, name: str, device: Device | None) -> PortView:
             raise UnreadableError("this file holds only buffers", ())
         _qos(port)
     buffers.read(port, device)
+    port.set(keys.LOAD_BALANCING, "ecmp", ("PORT", name))
+    gnmi.read(port)
     _policed(port)
     _unbound(port, is_ours=bool(device and name in device.ports))
     return port

@@ -12,10 +12,11 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND, SECOND
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold, Trust
+from dlnet_cfg.platforms import switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.shares import whole_percents
-from dlnet_cfg.platforms.sonic import models, vocabulary
+from dlnet_cfg.platforms.sonic import gnmi, models, vocabulary
 
 _MIN_MTU = 68
 _USUAL_LENGTHS = (5, 40, 300)
@@ -34,6 +35,7 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
         _marking(draft, queue, hardware.chip.cell)
     _watchdog(draft)
     _cable(draft, hardware)
+    gnmi.fit(draft, hardware)
     return draft.finished()
 
 
@@ -42,7 +44,10 @@ def _port(draft: Draft, hardware: Hardware) -> None:
         if key.startswith("buffers.") and key not in vocabulary.WRITABLE:
             message = f"{key} cannot be set on SONiC, which sizes its buffers from the HwSKU and the cable's length"
             draft.refuse(key, message, "write keep for these switches, and give each link its length")
-        elif key not in vocabulary.WRITABLE and not key.startswith(keys.FACT):
+        elif key == keys.LOAD_BALANCING:
+            if draft.values[key] != "ecmp":
+                draft.refuse(key, "community SONiC has no dynamic load balancing", "write ecmp for these switches")
+        elif key not in vocabulary.WRITABLE and key not in keys.TELEMETRY and not key.startswith(keys.FACT):
             draft.refuse(key, f"{key} cannot be set on SONiC", "leave it out, or write keep")
     most, mtu = hardware.chip.max_mtu or models.MAX_MTU, draft.values.get(keys.MTU)
     if mtu is not None and not _MIN_MTU <= mtu <= most:
@@ -172,6 +177,10 @@ def _cable(draft: Draft, hardware: Hardware) -> None:
 
 
 def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
+    return [*_polls(settings), *switch_wide.conflicts("a SONiC switch", settings, keys.TELEMETRY)]
+
+
+def _polls(settings: Mapping[str, Settings]) -> list[Conflict]:
     polls = {name: each[keys.WATCHDOG_POLL] for name, each in settings.items() if keys.WATCHDOG_POLL in each}
     if len(set(polls.values())) < 2:
         return []

@@ -7,6 +7,7 @@ from dlnet_cfg.platforms.sonic.tree import Tables
 
 _FIRST_WITH_PATCH = 202111
 _FIRST_WITH_WATCHED_QUEUES = 202205
+_FIRST_WITH_GNMI_TABLE = 202311
 _FIRST_WITH_FREE_WRED = 202511
 # HwSKUs that are known to be missing from the list of those whose watchdog a patch may edit.
 _UNLISTED = re.compile(r"Dell(?:EMC)?-(?:Z|S52)|NH-4010")
@@ -21,6 +22,10 @@ def _branch(release: str | None) -> int | None:
 
 def lists_watched_queues(release: str | None) -> bool:
     return (_branch(release) or 0) >= _FIRST_WITH_WATCHED_QUEUES
+
+
+def has_gnmi_table(release: str | None) -> bool:
+    return (_branch(release) or _NEWEST) >= _FIRST_WITH_GNMI_TABLE
 
 
 def obstacles(release: str | None, before: Tables, after: Tables) -> Iterator[str]:

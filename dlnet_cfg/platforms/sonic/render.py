@@ -5,8 +5,8 @@ import json
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms import templates
-from dlnet_cfg.platforms.sonic import models, target
+from dlnet_cfg.platforms import telemetry, templates
+from dlnet_cfg.platforms.sonic import gnmi, models, target
 from dlnet_cfg.platforms.sonic.tree import Config, Tables
 
 
@@ -14,6 +14,7 @@ def render(device: Device, settings: target.Ports) -> dict[str, str]:
     is_dynamic = device.hardware is not None and models.is_dynamic(device.hardware)
     blank: Tables = {"DEVICE_METADATA": {"localhost": {"buffer_model": "dynamic" if is_dynamic else "traditional"}}}
     tables = target.tables(Config(blank, Origin(device.name)), device, settings, {})
+    tables |= gnmi.tables(telemetry.asked(settings.values()))
     layout = {
         json.dumps(table): {
             json.dumps(key): [

@@ -36,6 +36,7 @@ def intents(draw):
         "mtu": one(9000, 4200, "keep"),
         "trust": one("dscp", "dscp", "pcp", "both"),
         "watchdog": one("off", "keep", {"detect": "300ms", "action": "forward"}),
+        "load_balancing": one("keep", "ecmp"),
         "classes": {"roce": roce, "cnp": {"queue": one(6, 7)}, "other": {"share": f"{100 - share}%"}},
     }
     one_port = {"match": {"ports": "leaf1:Ethernet8"}, "policy": {"classes": {"cnp": {"dscp": one(48, 46)}}}}
@@ -79,9 +80,9 @@ def check_laws(box, device, wanted, part=1.0):
 
 
 @settings(max_examples=15)
-@given(intents())
-def test_round_trip(text):
-    device, wanted = desired(text)
+@given(intents(), st.sampled_from(("keep", "{gnmi: true, certificate: leaf, client_ca: collectors, port: 9339}")))
+def test_round_trip(text, telemetry):
+    device, wanted = desired(text.replace("policy: {", f"policy: {{telemetry: {telemetry}, ", 1))
     assert holds(wanted, PLATFORM.parse(PLATFORM.render(device, wanted), device))
 
 
