@@ -1,9 +1,12 @@
 """How hosts address their packets, and what their NICs can take."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
-from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric import keys, units
 from dlnet_cfg.fabric.finding import Severity
+from dlnet_cfg.fabric.meaning import in_bytes
 from dlnet_cfg.fabric.topology import Port
 from dlnet_cfg.fabric.values import Duplex, Mode
 from dlnet_cfg.lint.hop import End, Hop
@@ -12,10 +15,12 @@ from dlnet_cfg.lint.marking import Marking, markings, tos_of
 from dlnet_cfg.lint.rule import FABRIC, HOP, PORT, Fault, Observed, Results, policy, rule
 from dlnet_cfg.lint.side import CannotCheckError, Side, latest
 from dlnet_cfg.lint.survey import Survey
+from dlnet_cfg.physics.delay import drain_time
 
 _INDEX, _UCX_INDEX = "NCCL_IB_GID_INDEX", "UCX_IB_GID_INDEX"
 _VERSION, _FAMILY = "NCCL_IB_ROCE_VERSION_NUM", "NCCL_IB_ADDR_FAMILY"
 _FAMILIES = {4: "AF_INET", 6: "AF_INET6"}
+_USUAL_QUEUE = 200_000  # bytes; the ECN maximum of the DCQCN paper
 _AUTOMATIC = ("", "-1", "auto")
 
 
@@ -169,28 +174,58 @@ def multi_nic_arp_flux(survey: Survey) -> Results:
     return for_each(survey.ends, partial(_flux, survey))
 
 
+def _deepest_queue(end: End) -> float:
+    """The bytes that congestion control lets a RoCE queue hold, at either end of the link."""
+    hops = (each for hop in end.hops for each in (hop, hop.far) if each)
+    ramps = (
+        (hop.side, hop.side.get(keys.QUEUE[lane.queue].ecn_max)) for hop in hops if (lane := hop.side.get(hop.key))
+    )
+    sizes = (in_bytes(depth, side.chip.cell) for side, depth in ramps if depth)
+    return max(filter(None, sizes), default=_USUAL_QUEUE)
+
+
+def _overtaking(end: End) -> Fault | None:
+    """How a flow's packets can overtake each other from here on."""
+    side, speed = end.side, end.side.port.cable.speed
+    declare = "or, where every NIC is set to place data out of order, declare `transport: {out_of_order: true}`."
+    if side[keys.LOAD_BALANCING] == "per-packet":
+        return Fault(
+            "switches balance each packet by itself, and NICs need a flow's packets in order",
+            f"Use `load_balancing: ecmp` or `flowlet`; {declare}",
+            (side.cite(keys.LOAD_BALANCING, "packets are sprayed"),),
+        )
+    gap = side.get(keys.FLOWLET_GAP)
+    if gap is None or not speed or gap >= (skew := drain_time(_deepest_queue(end), speed)):
+        return None
+    wait = units.duration(math.ceil(skew / units.MICROSECOND) * units.MICROSECOND)
+    return Fault(
+        f"a flow may change its path after {units.duration(gap)}, while its last packet may wait {wait} in a queue",
+        f"Raise the switch's flowlet gap to at least {wait}; {declare}",
+        (side.cite(keys.FLOWLET_GAP, "flowlets are this far apart"),),
+        severity=Severity.WARNING,
+    )
+
+
 @rule(
     PORT,
     Severity.ERROR,
     why="Packets overtake each other, and a NIC takes each gap for a loss and has everything after it sent again.",
-    exceptions="NICs that place data out of order. Flowlets are taken to have a gap that keeps the order.",
-    remedy="Balance by flow or flowlet, or turn out-of-order placement on in every NIC.",
+    exceptions="NICs that place data out of order. A flowlet gap is judged only where a device shows it, and "
+    "is a warning if it is shorter than a queue at its ECN maximum takes to drain (200 KB, where that is no size).",
+    remedy="Balance by flow, or by flowlet with a longer gap, or turn out-of-order placement on in every NIC.",
     failing=Observed("leaf1", {keys.LOAD_BALANCING: "per-packet"}),
     passing=Observed("leaf1", {keys.LOAD_BALANCING: "flowlet"}),
 )
 def spraying_without_reordering(end: End) -> Results:
     """A switch spreads one flow's packets over several paths, towards NICs that need them in order."""
     side = end.side
-    if not side.between_switches or not end.hops or side.get(keys.LOAD_BALANCING) != "per-packet":
+    if side.is_nic or (side.far and side.far.is_nic) or not end.hops or not reports(side, keys.LOAD_BALANCING):
         return
-    nics = [nic for network in end.networks for nic in network.roce_nics]
+    if not (fault := _overtaking(end)):
+        return
+    # A port with no known peer may lead anywhere, and only an intent says what NICs can take.
+    nics = [nic for network in end.networks for nic in network.roce_nics] if side.far else []
     if not nics:
-        raise CannotCheckError(side, "no host is known, so nothing says whether NICs take packets out of order")
+        raise CannotCheckError(side, "no host is known beyond it, so nothing says whether NICs need order")
     for nic in (nic for nic in nics if not nic.get(keys.OUT_OF_ORDER)):
-        cites = side.cite(keys.LOAD_BALANCING, "packets are sprayed"), nic.cite(keys.OUT_OF_ORDER, "order is needed")
-        yield Fault(
-            "switches balance each packet by itself, and NICs need a flow's packets in order",
-            "Use `load_balancing: ecmp` or `flowlet`; or, where every NIC is set to place data out of order, "
-            "declare `transport: {out_of_order: true}`.",
-            latest(cites),
-        )
+        yield replace(fault, cites=latest((*fault.cites, nic.cite(keys.OUT_OF_ORDER, "order is needed"))))

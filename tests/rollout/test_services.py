@@ -1,0 +1,46 @@
+"""Load balancing and gNMI from the intent to the switches and back."""
+
+import pytest
+
+from tests.support import MIXED, Site, cli
+
+INTENT = """
+policy: {load_balancing: flowlet, transport: {out_of_order: true}, telemetry: {gnmi: true, certificate: site}}
+overrides:
+  - {match: {platform: sonic}, policy: {load_balancing: ecmp, telemetry: keep}}
+  - {match: {platform: cumulus}, policy: {load_balancing: per-packet}}
+  - {match: {platform: nxos}, policy: {load_balancing: per-packet}}
+"""
+BY_HAND = {
+    "eos": "management security\nssl profile site\ncertificate site.crt key site.key",
+    "nxos": "crypto ca trustpoint site\nhardware profile dlb\ndlb-interface {ports}",
+    "junos": 'set security certificates local site "the-private-key"',
+}
+
+
+@pytest.mark.slow
+def test_they_are_pushed_imported_and_rolled_back(tmp_path):
+    with Site(tmp_path, MIXED) as site:
+        site.pushed()
+        for name, device in cli("show", MIXED, "--format", "json").json["devices"].items():
+            if text := BY_HAND.get(device["platform"]):
+                site.edit(name, text.format(ports=",".join(device["ports"])))
+        before = site.snapshot()
+        site.want(INTENT)
+        assert site.diff().code == 1
+        assert site.push(allow="loss,flap,no-timer").code == 1
+
+        site.pushed()
+        assert site.diff().code == 0
+        assert not any("the-private-key" in path.read_text() for path in site.journal.parent.iterdir())
+        (tmp_path / "configs").mkdir()
+        for name, text in site.running().items():
+            if not name.startswith("gpu"):
+                (tmp_path / "configs" / f"{name}.cfg").write_text(text)
+        imported = cli("import", "--configs", tmp_path / "configs").out
+        assert all(words in imported for words in ("flowlet", "per-packet", "certificate: site"))
+        (tmp_path / "imported.yaml").write_text(imported)
+        assert cli("diff", tmp_path / "imported.yaml", "--configs", tmp_path / "configs").code == 0
+
+        assert site.rollback().code == 0
+        assert site.snapshot() == before
