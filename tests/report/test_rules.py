@@ -2,8 +2,7 @@ import pytest
 
 from dlnet_cfg.intent.rule_names import RULE_NAMES, UNWAIVABLE
 from dlnet_cfg.lint import RULES
-from dlnet_cfg.lint.audited import LOST_AT_REBOOT
-from dlnet_cfg.lint.catalogue import INPUT_FINDINGS, topics
+from dlnet_cfg.lint.catalogue import INPUT_FINDINGS
 from dlnet_cfg.lint.out_of_reach import OUT_OF_REACH
 from dlnet_cfg.report import rules
 from tests.support import ROOT, cli, intent
@@ -14,8 +13,8 @@ def test_the_reference_is_fresh():
 
 
 def test_every_rule_is_under_one_topic():
-    listed = [rule.name for topic in topics() for rule in topic.rules]
-    assert sorted(listed) == sorted([*RULES, LOST_AT_REBOOT.name, *UNWAIVABLE])
+    listed = [rule.name for topic in rules.topics() for rule in topic.rules]
+    assert sorted(listed) == sorted({*RULES, *RULE_NAMES, *UNWAIVABLE} - OUT_OF_REACH.keys())
 
 
 def test_a_page_says_whether_a_waiver_may_name_the_rule():

@@ -21,8 +21,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def finish(args: argparse.Namespace, fabric: Fabric, found: Verification, table: Sequence[str] = ()) -> Exit:
     """`table` is rows of text to print above the findings."""
-    title, file = f"verify {args.check} {fabric.name}", str(args.intent)
-    report = Report(title, view.summary(found), found.findings, found.not_checked, found.checked, found.devices, file)
+    report = Report(
+        f"verify {args.check} {fabric.name}",
+        view.summary(found),
+        found.findings,
+        found.not_checked,
+        found.checked,
+        found.devices,
+        str(args.intent),
+        Severity(args.fail_on),
+    )
 
     def page() -> str:
         from dlnet_cfg.report import html
@@ -38,5 +46,5 @@ def finish(args: argparse.Namespace, fabric: Fabric, found: Verification, table:
     )
     if found.unread or not found.conclusive:
         return Exit.UNREAD
-    fails = any(finding.severity.order <= Severity(args.fail_on).order for finding in found.findings)
+    fails = any(finding.severity.order <= report.fail_on.order for finding in found.findings)
     return Exit.FOUND if fails else Exit.CLEAN
