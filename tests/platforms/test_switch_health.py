@@ -75,6 +75,7 @@ def test_a_damaged_output_gives_only_ports(name, start, length, noise):
 def site(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("health"), MIXED) as site:
         site.pushed()
+        site.edit("leaf1", "interface Ethernet2/1\nuc-tx-queue 3\nrandom-detect ecn count")
         lab.restart_jobs(site.lab)
         for device, marginal, _ in PORTS.values():
             lab.fault(site.lab, device, "marginal-optic", marginal)

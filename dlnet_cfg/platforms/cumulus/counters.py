@@ -71,27 +71,36 @@ def _leaves(tree: Mapping[str, Any], above: Path) -> Iterator[tuple[Path, Any]]:
             yield (*above, name), value
 
 
-def _named(leaves: Leaves, *ending: str) -> list[Any]:
-    return [value for path, value in leaves.items() if path[-len(ending) :] == ending]
+class _Counts:
+    """A port's leaves, by their last names."""
 
+    def __init__(self, leaves: Leaves) -> None:
+        self._named: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+        for path, value in leaves.items():
+            self._named[path[-1]].append((path[-2] if path[1:] else "", value))
 
-def _numbered(leaves: Leaves, *names: str) -> dict[int, int] | None:
-    """Some counts come with a unit, as `0 Bytes`. One that is scaled has lost its last digits, and is no use."""
-    found: dict[str, list[int | None]] = defaultdict(list)
-    for path, value in leaves.items():
-        if path[-1] in names and path[1:]:
-            found[path[-2]].append(count(str(value).removesuffix(" Bytes")))
-    return by_number({number: total(counts) for number, counts in found.items() if None not in counts})
+    def one(self, name: str, under: str | None = None) -> int | None:
+        return next((count(value) for parent, value in self._named.get(name, ()) if under in (None, parent)), None)
+
+    def numbered(self, *names: str) -> dict[int, int] | None:
+        """Some come with a unit, as `0 Bytes`. One that is scaled has lost its last digits, and is no use."""
+        found: dict[str, list[int | None]] = defaultdict(list)
+        for number, value in (each for name in names for each in self._named.get(name, ())):
+            found[number].append(count(value.removesuffix(" Bytes") if isinstance(value, str) else value))
+        return by_number((number, total(counts)) for number, counts in found.items() if None not in counts)
+
+    def deadlocked(self) -> tuple[int, ...]:
+        return tuple(
+            by_number((queue, 1) for queue, status in self._named.get("status", ()) if status == "DEADLOCK") or ()
+        )
 
 
 def _port(leaves: Leaves) -> Counters:
-    def one(*ending: str) -> int | None:
-        return count(next(iter(_named(leaves, *ending)), None))
-
+    counts = _Counts(leaves)
+    one, numbered = counts.one, counts.numbered
     link = {path[1:] if path[0] == "link" else path: value for path, value in leaves.items()}
     up, downs = _is_up(link), one("carrier-down-count")
-    frames, storms = _numbered(leaves, "tx-frames"), _numbered(leaves, "deadlock-count")
-    held = by_number((path[-2], 1) for path, value in leaves.items() if value == "DEADLOCK" and path[1:])
+    frames, storms = numbered("tx-frames"), numbered("deadlock-count")
     return Counters(
         up=up,
         speed=shown.speed(link.get(("speed",))) if up else None,
@@ -102,14 +111,14 @@ def _port(leaves: Leaves) -> Counters:
         symbol_errors=total([one("Symbol Errors"), one("symbol-errors")]),
         fec_uncorrectable=one("effective-errors"),
         oversize=one("Oversize Errors"),
-        drops=_numbered(leaves, "tx-uc-buffer-discards", "wred-discards"),
-        ingress_drops=as_sum(one("rx-roce-stats", "no-buffer-discard")),
-        tx_bytes=_numbered(leaves, "tx-bytes"),
-        pauses_sent=_numbered(leaves, "tx-pause-frames") or as_sum(one("tx-pfc-stats", "pause-packets")),
-        pauses_received=_numbered(leaves, "rx-pause-frames") or as_sum(one("rx-pfc-stats", "pause-packets")),
-        marks=_numbered(leaves, "ecn-marked-frames") or as_sum(one("tx-ecn-stats", "ecn-marked-packets")),
+        drops=numbered("tx-uc-buffer-discards", "wred-discards"),
+        ingress_drops=as_sum(one("no-buffer-discard", under="rx-roce-stats")),
+        tx_bytes=numbered("tx-bytes"),
+        pauses_sent=numbered("tx-pause-frames") or as_sum(one("pause-packets", under="tx-pfc-stats")),
+        pauses_received=numbered("rx-pause-frames") or as_sum(one("pause-packets", under="rx-pfc-stats")),
+        marks=numbered("ecn-marked-frames") or as_sum(one("ecn-marked-packets")),
         storms=sum(storms.values()) if storms else None,
-        stalled=tuple(held or ()) if storms else None,
+        stalled=counts.deadlocked() if storms else None,
     )
 
 

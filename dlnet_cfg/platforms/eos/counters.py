@@ -155,5 +155,3 @@ def _in_text(text: str) -> Shown:
         if "FCS" in row:
             fcs, symbol, giants = (count(row.get(name)) for name in ("FCS", "Symbol", "Giants"))
             yield row["Port"], Counters(fcs_errors=fcs, symbol_errors=symbol, oversize=giants)
-        if "RxPfc" in row:
-            yield row["Port"], Counters(pauses_sent=as_sum(row.get("TxPfc")), pauses_received=as_sum(row["RxPfc"]))

@@ -31,12 +31,12 @@ from dlnet_cfg.transport.login import Login
 
 _NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
 _TIMER = re.compile(r"rollback in ([0-9]+) ?min")
-# By command, with the RPC behind it and its arguments.
-_GATE_RPCS: dict[str, tuple[str, dict[str, bool]]] = {
+_Rpcs = dict[str, tuple[str, dict[str, bool]]]  # by command: the RPC behind it, and its arguments
+_GATE_RPCS: _Rpcs = {
     "show interfaces extensive": ("get_interface_information", {"extensive": True}),
     "show interfaces queue": ("get_interface_queue_information", {}),
 }
-_RPCS = _GATE_RPCS | {"show interfaces diagnostics optics": ("get_interface_optics_diagnostics_information", {})}
+_RPCS: _Rpcs = _GATE_RPCS | {"show interfaces diagnostics optics": ("get_interface_optics_diagnostics_information", {})}
 _MOST_MINUTES = 65535
 _LATE = 60  # seconds by which a switch's own rollback may follow its deadline
 _MARGIN = 2  # seconds that a confirm needs to arrive
@@ -181,7 +181,7 @@ class JunosDriver(Driver):
     def probe(self) -> Capture:
         return {command: to_xml(reply) for command, reply in self._show(_RPCS)}
 
-    def _show(self, rpcs: Mapping[str, tuple[str, Mapping[str, bool]]]) -> list[tuple[str, Any]]:
+    def _show(self, rpcs: _Rpcs) -> list[tuple[str, Any]]:
         replies = []
         for command, (name, arguments) in rpcs.items():
             with suppress(RefusedError), self._talking():

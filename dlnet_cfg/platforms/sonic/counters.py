@@ -36,6 +36,7 @@ _UNICAST = re.compile(r"(?:UC|ALL)([0-7])")
 _QUEUE_COLUMNS = {"totalbytes": "Counter/bytes", "droppacket": "Drop/pkts", "ecnmarkedpacket": "EcnMarked/pkts"}
 _MODULE = re.compile(r"^(Ethernet[0-9]+): SFP EEPROM detected", re.M)
 _POWER = re.compile(r"^ +([RT])X([0-9]?)Power: (\S+?) ?dBm", re.M)
+_COPPER = re.compile(r"passive_copper|Copper cable|BASE-CR")
 _LIMITS = ("LowAlarm", "LowWarning", "HighWarning", "HighAlarm")
 
 
@@ -167,7 +168,7 @@ def _modules(text: str) -> Shown:
             for way, lane, power in _POWER.findall(body)
             for each in light("rx" if way == "R" else "tx", lane, power, limits[way])
         )
-        if re.search(r"passive_copper|Copper cable|BASE-CR", find(r"(?s)(Specification compliance.*)", body) or ""):
+        if _COPPER.search(body) and all(lane.low_alarm is None for lane in lanes):
             yield heading[1], Counters(light=())
         elif lanes:
             yield heading[1], Counters(light=lanes)

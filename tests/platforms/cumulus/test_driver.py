@@ -119,7 +119,8 @@ def test_neighbours(bench):
 def test_a_counter_that_is_not_reported_is_not_zero(bench):
     port = bench.connect().counters()["swp3"]
     assert (port.drops[3], port.pause_frames, port.storms) == (0, 0, None)
-    older = counters.read({}, {"egress-queue-stats": {"3": {"tx-uc-buffer-discards": "7 Bytes"}, "4": {}}}, {})
+    queues = {"egress-queue-stats": {"3": {"tx-uc-buffer-discards": "7 Bytes"}, "4": {}}}
+    older = counters.read({"nv show interface swp3 counters qos": queues})["swp3"]
     assert (older.up, older.packets, older.drops) == (None, None, {3: 7})
 
 

@@ -81,20 +81,15 @@ def test_text_gives_a_port_its_lanes_in_use():
     }
 
 
-def test_tables_of_errors_and_pauses():
+def test_the_table_of_errors():
     text = """\
 Port     FCS  Align  Symbol  Rx  Runts  Giants  Tx
 Ma1        9      0       0   9      0       0   0
 Et1/1      5      0       6  11      0       2   0
-leaf1#show priority-flow-control counters
-Port    RxPfc   TxPfc
-Et1/1      30      12
+leaf1#show something else
+Et2/1      1      1       1   1      1       1   1
 """
-    assert PLATFORM.health({"saved": text}) == {
-        "Ethernet1/1": Counters(
-            fcs_errors=5, symbol_errors=6, oversize=2, pauses_received={-1: 30}, pauses_sent={-1: 12}, pause_frames=42
-        )
-    }
+    assert PLATFORM.health({"saved": text}) == {"Ethernet1/1": Counters(fcs_errors=5, symbol_errors=6, oversize=2)}
 
 
 def test_copper_has_no_light_and_an_empty_cage_shows_nothing():
