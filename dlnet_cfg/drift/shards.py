@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -89,13 +89,17 @@ def save(folder: Path, shard: Shard, fabric: Fabric, snapshots: Snapshots, taken
     """Raises OSError."""
     places: dict[Settings, int] = {}
 
+    def placed(ports: Mapping[str, Settings]) -> dict[str, int]:
+        return {port: places.setdefault(settings, len(places)) for port, settings in ports.items()}
+
     def stored(snapshot: Snapshot) -> _Device:
-        running, startup = (
-            ports and {port: places.setdefault(settings, len(places)) for port, settings in ports.items()}
-            for ports in (snapshot.running, snapshot.startup)
-        )
-        return _Device.model_validate(
-            {name: getattr(snapshot, name) for name in _Device.model_fields} | {"running": running, "startup": startup}
+        return _Device(
+            running=placed(snapshot.running),
+            startup=None if snapshot.startup is None else placed(snapshot.startup),
+            boot=snapshot.boot,
+            pushes=snapshot.pushes,
+            startup_unread=snapshot.startup_unread,
+            pushes_unread=snapshot.pushes_unread,
         )
 
     devices = {name: each if isinstance(each, str) else stored(each) for name, each in sorted(snapshots.items())}

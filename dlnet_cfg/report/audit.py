@@ -89,6 +89,7 @@ def _history(audit: "Audit") -> dict[str, object]:
         "ongoing": [said for is_new, said in ages if not is_new],
         "resolved": earlier(audit.news.resolved),
         "unverified": earlier(audit.news.unverified),
+        "recent": [event.model_dump(mode="json") for event in audit.recent],
     }
 
 

@@ -35,7 +35,7 @@ def topic(setting: str) -> str:
     return next((name for name, pattern in _TOPICS.items() if pattern.match(setting)), setting.partition(".")[0])
 
 
-def _order(setting: str) -> tuple[int, list[str | int]]:
+def order(setting: str) -> tuple[int, list[str | int]]:
     return [*_TOPICS, topic(setting)].index(topic(setting)), natural(setting.replace("[", ""))
 
 
@@ -51,14 +51,16 @@ class Block:
     def keys(self, among: Iterable[Key[Any]]) -> list[Key[Any]]:
         """Those that its settings stand for: `pfc` is eight keys, and a ramp four."""
         paths = tuple(f"{each.setting.replace('_one_way', '')}." for each in self.differences)
-        return sorted((key for key in among if f"{key}.".startswith(paths)), key=_order)
+        return sorted((key for key in among if f"{key}.".startswith(paths)), key=order)
 
     def origins(self, fabric: Fabric, differing: Iterable[Key[Any]]) -> list[Origin]:
         """The lines that want the values; failing any, the link that makes the port ours."""
         wanted = self.keys(differing)
         tables = {id(table): table for table in (fabric.origins[port.index] for port in self.ports)}.values()
-        found = dict.fromkeys(table[key] for key in wanted for table in tables if key in table)
-        return list(found) or [self.ports[0].cable.origin]
+        lines: dict[tuple[str, int], Origin] = {}
+        for origin in (table[key] for key in wanted for table in tables if key in table):
+            lines.setdefault((origin.file, origin.line), origin)
+        return list(lines.values()) or [self.ports[0].cable.origin]
 
     def said(self, wording: str) -> str:
         """`wording` has places for the `setting`, and for the `desired` and the `observed` value."""
@@ -66,7 +68,7 @@ class Block:
         for setting, desired, observed, unit in self.differences:
             settings[pair(setting, desired, observed, unit)].append(setting)
         rows = [(name, *values) for values, names in settings.items() for name in fold(names)]
-        rows.sort(key=lambda row: _order(row[0].replace("[", "")))
+        rows.sort(key=lambda row: order(row[0]))
         parts = [wording.format(setting=name, desired=want, observed=held) for name, want, held in rows[:_MOST_SAID]]
         rest = f"; and {len(rows) - _MOST_SAID} more" if len(rows) > _MOST_SAID else ""
         return f"{summary(map(str, self.ports), 2)}: {'; '.join(parts)}{rest}"
@@ -79,7 +81,7 @@ def _of_each_device(fabric: Fabric, drift: Drift) -> Iterator[tuple[tuple[str, s
         for ports, difference in found.changes:
             by_ports[ports].append(difference)
         for ports, differences in by_ports.items():
-            differences.sort(key=lambda each: _order(each.setting))
+            differences.sort(key=lambda each: order(each.setting))
             block = Block(tuple(device.ports[port] for port in ports), tuple(differences))
             yield (platforms.of(device).name, repr(differences)), block
 

@@ -23,7 +23,7 @@ from dlnet_cfg.fabric.topology import Port
 from dlnet_cfg.lint import Hole, HoleKind, LintResult, flows, holes, lint
 from dlnet_cfg.lint.graph import Graph
 from dlnet_cfg.lint.pairs import PairCounter
-from dlnet_cfg.workflows.audit.blocks import Block, topic
+from dlnet_cfg.workflows.audit.blocks import Block, order, topic
 from dlnet_cfg.workflows.audit.entry import device_names
 
 _LATEST = 1 << 30  # of settings that disagree, the linter blames the last written, and a drift is later than any line
@@ -52,8 +52,8 @@ def _worst(findings: Iterable[Finding]) -> _Worst:
 
 def _beyond(finding: Finding, known: _Worst) -> list[str]:
     """The places where it is new, or graver."""
-    order = finding.severity.order
-    return [place for place in _places(finding) if order < known.get((finding.rule, place), len(Severity))]
+    grade = finding.severity.order
+    return [place for place in _places(finding) if grade < known.get((finding.rule, place), len(Severity))]
 
 
 def _opens(hole: Hole, differing: Collection[Key[Any]], usual_dscps: Collection[int]) -> bool:
@@ -133,9 +133,7 @@ class Costs:
                 for block in blamed or {block for place in self._with_peers(places) for block in at.get(place, ())}:
                     found[block].append(finding)
         for findings in found.values():
-            findings.sort(
-                key=lambda each: (each.severity.order, each.origin not in self._marks, -(each.affected_pairs or 0))
-            )
+            findings.sort(key=lambda each: (each.severity.order, each.origin not in self._marks, order(each.subject)))
         return found
 
     @cached_property

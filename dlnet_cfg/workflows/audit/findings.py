@@ -1,6 +1,7 @@
-"""Drift, and devices that could not be read, as findings. `diff` and `audit` share these."""
+"""Drift, faults, and devices that could not be read, as findings. `diff` shares the first with `audit`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from dlnet_cfg.drift.compare import Drift
 from dlnet_cfg.drift.observe import Observation
@@ -54,6 +55,13 @@ def _drift_entry(fabric: Fabric, block: Block, costs: Costs) -> Entry:
 
 def drift_entries(fabric: Fabric, found: Sequence[Block], costs: Costs) -> list[Entry]:
     return [_drift_entry(fabric, block, costs) for block in found]
+
+
+def fault_entries(costs: Costs) -> Iterator[Entry]:
+    """A message names its place, since a webhook carries nothing else."""
+    for finding in costs.faults():
+        message = f"{summary(finding.ports or finding.devices, 2)}: {finding.message}"
+        yield Entry(replace(finding, message=message), Kind.FAULT, (finding.rule,))
 
 
 def unread_entries(fabric: Fabric, drift: Drift) -> Iterator[Entry]:

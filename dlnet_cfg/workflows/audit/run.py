@@ -19,7 +19,7 @@ from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.lint.audited import OVERLAPPING
 from dlnet_cfg.workflows.audit import history, sources
-from dlnet_cfg.workflows.audit.history import History, News
+from dlnet_cfg.workflows.audit.history import Event, History, News
 from dlnet_cfg.workflows.audit.verdict import Verdict, judge
 from dlnet_cfg.workflows.audit.webhook import Webhook
 from dlnet_cfg.workflows.scope import Live, Saved, managed, refuse_errors
@@ -39,6 +39,7 @@ class Audit:
     fabric: Fabric
     verdict: Verdict
     news: News
+    recent: Sequence[Event]  # of this run and earlier ones, oldest first
     started: datetime
     seconds: float
     skipped: int  # managed devices that the limit left out
@@ -118,7 +119,9 @@ def audit(
         complaints = [*filter(None, [damage]), *_record(kept, folder / "history.json", fabric.name, webhook)]
     undelivered = len(kept.undelivered) if webhook else 0
     seconds, skipped = time.monotonic() - clock, len(everyone) - len(devices)
-    return Audit(fabric, verdict, news, now, seconds, skipped, undelivered, tuple(dict.fromkeys(complaints)))
+    return Audit(
+        fabric, verdict, news, kept.events, now, seconds, skipped, undelivered, tuple(dict.fromkeys(complaints))
+    )
 
 
 def collect(fabric: Fabric, source: Live, state: Path, shard: Shard, folder: Path) -> Snapshots:

@@ -16,7 +16,7 @@ from dlnet_cfg.lint.audited import LOST_AT_REBOOT, PUSHING
 from dlnet_cfg.workflows.audit.blocks import blocks
 from dlnet_cfg.workflows.audit.costs import Costs
 from dlnet_cfg.workflows.audit.entry import Entry, Kind, ranked
-from dlnet_cfg.workflows.audit.findings import drift_entries, unread_entries
+from dlnet_cfg.workflows.audit.findings import drift_entries, fault_entries, unread_entries
 from dlnet_cfg.workflows.audit.reboot import Reboot
 
 
@@ -93,7 +93,7 @@ def judge(fabric: Fabric, devices: Sequence[Device], snapshots: Snapshots, today
     found = blocks(fabric, settled)
     costs = Costs(fabric, Observation({name: observed.readings[name] for name in taken}, {}), found)
     entries += (*drift_entries(fabric, found, costs), *reboot.entries(), *unread_entries(fabric, settled))
-    entries += (Entry(finding, Kind.FAULT, (finding.rule,)) for finding in costs.faults())
+    entries += fault_entries(costs)
 
     gaps = [
         *costs.result.not_checked,
