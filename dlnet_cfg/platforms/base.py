@@ -13,6 +13,7 @@ from dlnet_cfg.fabric.topology import Chip, Device, Hardware
 if TYPE_CHECKING:
     from dlnet_cfg.fabric.counters import Counters
     from dlnet_cfg.platforms.driver import Connect
+    from dlnet_cfg.platforms.inventory import Inventory
 
 Tree = TypeVar("Tree")
 
@@ -209,6 +210,10 @@ class Platform(ABC, Generic[Tree]):
 
     def boot(self, reading: Reading[Tree], device: Device, intended: Mapping[str, Settings]) -> Boot | None:
         """None on a platform that starts from a saved configuration."""
+        return None
+
+    def inventory(self, capture: Capture, device: Device) -> "Inventory | None":
+        """What these outputs show of a host's make-up and tuning; None if nothing."""
         return None
 
     @abstractmethod

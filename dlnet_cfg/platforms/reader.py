@@ -30,6 +30,10 @@ class Reader(ABC):
         """The outputs that `Platform.health` reads, by command, without those that the device refuses."""
         return {}
 
+    def inspect(self) -> Capture:
+        """A host's outputs for `Platform.inventory`."""
+        return {}
+
     def nics(self) -> Mapping[str, str]:
         """A host's RDMA ports, of any family and linked or not, each with its PCI vendor and device."""
         return {}

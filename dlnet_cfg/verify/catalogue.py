@@ -11,6 +11,7 @@ _TITLES = {
     "cabling": "Cabling",
     "links": "Link health",
     "benchmark": "Benchmarks",
+    "hosts": "Hosts",
 }
 
 

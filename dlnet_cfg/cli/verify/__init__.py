@@ -9,6 +9,7 @@ CHECKS = {
     "cabling": "compare LLDP and link speeds with the intent's links",
     "links": "find marginal links, pause storms and drops, from two samples of every port's counters",
     "benchmark": "judge nccl-tests, OSU or ib_write_bw output against what the fabric should give",
+    "hosts": "check GPU-to-NIC locality, PCIe, RoCE MTU and GIDs, DCBX, ARP and firmware",
 }
 
 

@@ -31,6 +31,7 @@ class Ionic(LinuxPlatform[Host]):
     name = "ionic"
     shared_chip = _CHIP
     published = _STARTER
+    has_dcbx = False
     saves_on_apply = True  # the card may keep its QoS by itself
 
     def fit(self, hardware: Hardware, settings: Settings) -> Fit:

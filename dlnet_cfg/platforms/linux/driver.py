@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.platforms import lldp, templates
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import Driver, Status
-from dlnet_cfg.platforms.linux import bundle, limits
+from dlnet_cfg.platforms.linux import bundle, environment, limits
 from dlnet_cfg.platforms.linux.watchdog import Watchdog, output
 from dlnet_cfg.transport.errors import RefusedError
 from dlnet_cfg.transport.login import Login
@@ -47,6 +47,11 @@ class LinuxDriver(Driver):
         """Each output keeps its command, since most do not name their port."""
         shown = re.finditer(r"^\$ (.+)\n(?:(?!\$ ).*\n)+", self._counters(physical=True), re.M)
         return {match[1]: match[0] for match in shown}
+
+    def inspect(self) -> Capture:
+        files = {"nccl_conf": environment.NCCL_CONF, "env_file": environment.ENV_FILE}
+        script = templates.render("linux/inspect.sh.j2", family=self._family, ports=self._ports, **files)
+        return {self._name: output(self._shell, script)}
 
     def _counters(self, *, physical: bool) -> str:
         return output(self._shell, templates.render("linux/counters.sh.j2", ports=self._ports, physical=physical))

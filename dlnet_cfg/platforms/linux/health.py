@@ -8,7 +8,7 @@ from typing import Any
 
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.linux import devices, module
+from dlnet_cfg.platforms.linux import devices, module, verbs
 from dlnet_cfg.platforms.linux.capture import ONLY_PORT, Output, port_of, split
 from dlnet_cfg.platforms.linux.counters import Raw
 from dlnet_cfg.platforms.linux.limits import NETDEV
@@ -85,6 +85,9 @@ def _attributes(output: Output) -> Iterator[tuple[str, _Shown]]:
 def _rdma(text: str) -> Iterator[tuple[str, _Shown]]:
     for device, name, value in _HW_COUNTER.findall(text):
         yield device, _Shown(values={name: int(value)})
+    for device, info in verbs.devinfo(text).items():
+        if info.up is not None:
+            yield device, _Shown({"up": info.up})
     for device, row in devices.rows(text):
         if "state" in row:
             yield device, _Shown({"up": row["state"] == "ACTIVE"})

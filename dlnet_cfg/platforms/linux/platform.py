@@ -15,12 +15,14 @@ from dlnet_cfg.platforms.linux.state import H
 
 if TYPE_CHECKING:
     from dlnet_cfg.platforms.driver import Connect
+    from dlnet_cfg.platforms.inventory import Inventory
 
 
 class LinuxPlatform(Platform[H]):
     is_nic = True
     shared_chip: ClassVar[Chip]  # a family's models have one driver
     published: ClassVar[Starter]  # its speeds list the models
+    has_dcbx: ClassVar[bool] = True
 
     @abstractmethod
     def tally(self, raw: Raw) -> Counters:
@@ -52,6 +54,11 @@ class LinuxPlatform(Platform[H]):
 
         found = {port: self.tally(raw) for port, raw in health.read(capture).items()}
         return {port: counters for port, counters in found.items() if counters != Counters()}
+
+    def inventory(self, capture: Capture, device: Device) -> "Inventory | None":
+        from dlnet_cfg.platforms.linux import inventory
+
+        return inventory.read(capture, device, self.parse if self.has_dcbx else None)
 
     def driver(self) -> "Connect":
         from dlnet_cfg.platforms.linux.driver import LinuxDriver

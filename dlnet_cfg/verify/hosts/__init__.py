@@ -1,0 +1,1 @@
+"""`verify hosts`: what makes a host slow although its QoS is right."""
