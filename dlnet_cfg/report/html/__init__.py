@@ -56,9 +56,8 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(
-        counted=units.count, summary=summary, excerpt=wording.excerpt, quoted=wording.quoted, chart=chart
-    )
+    environment.filters.update(counted=units.count, summary=summary, chart=chart)
+    environment.filters.update(excerpt=wording.excerpt, quoted=wording.quoted, where=wording.where)
     return environment
 
 

@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from dlnet_cfg.fabric import keys, units
+from dlnet_cfg.fabric.finding import Finding
 from dlnet_cfg.fabric.model import Fabric
+from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.report.model import Report
 
 _CONTEXT = 80  # characters on each side of the blamed ones
+_MOST_NAMED_PORTS = 256  # folding more takes long, and says little
 
 
 class Excerpt(NamedTuple):
@@ -40,6 +43,15 @@ def excerpt(origin: Origin) -> Excerpt:
         line[start:end],
         after if len(after) <= _CONTEXT else f"{after[:_CONTEXT]}…",
     )
+
+
+def where(finding: Finding) -> str:
+    if len(finding.ports) > _MOST_NAMED_PORTS and finding.devices:
+        text = f"{units.count(len(finding.ports), 'port')} on {summary(finding.devices)}"
+    else:
+        text = summary(finding.ports or finding.devices, 2)
+    pairs = finding.affected_pairs
+    return text if pairs is None else f"{text} · {units.count(pairs, 'NIC pair')}"
 
 
 def quoted(text: str) -> list[str]:

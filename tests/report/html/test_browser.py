@@ -111,9 +111,11 @@ def test_a_device_or_a_link_shows_its_findings(opened, tmp_path):
     assert "pfc-missing-on-hop" not in rules(page)
     assert "Not checked: headroom-too-small" in page.inner_text("#inspector")
     page.locator("#canvas .edge.error").click()
-    assert rules(page) == ["pfc-missing-on-hop"]
+    assert rules(page)[0] == "pfc-missing-on-hop"
+    assert page.locator(".finding.warning:not([hidden])").count() == 0
     assert page.locator("#inspector li").count() == 2
     page.click("#narrowed button")
+    assert page.evaluate("document.activeElement.textContent") == "Whole fabric"
     assert rules(page) == every
 
 
@@ -163,7 +165,7 @@ def test_a_large_fabric_is_folded_and_a_finding_opens_its_group(opened, tmp_path
 def test_a_long_list_of_ports_comes_in_pages(opened, tmp_path):
     page = opened(linted(tmp_path, "policy: {classes: {roce: {pfc: false}}}", THOUSAND))
     select(page, "pfc-missing-on-hop")
-    assert "4,096 ports" in page.text_content(".finding[open] .ports")
+    assert page.inner_text(".finding[open] .where").startswith("4,096 ports on gpu[001-128], leaf[01-32]")
     page.click(".finding[open] .more")
     assert page.locator(".finding[open] .port-list li").count() == 208
 

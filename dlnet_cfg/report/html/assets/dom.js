@@ -18,9 +18,11 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const classes = (...names) => names.filter(Boolean).join(" ");
 
-const icon = (name) => svg("svg", { class: `icon ${name}`, "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));
+const icon = (name) =>
+  svg("svg", { class: `icon ${name}`, "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));
 
-const button = (click, attributes, ...children) => html("button", { type: "button", click, ...attributes }, ...children);
+const button = (click, attributes, ...children) =>
+  html("button", { type: "button", click, ...attributes }, ...children);
 
 const numeral = new Intl.NumberFormat("en").format;
 

@@ -13,7 +13,14 @@ function pressable(key, label, action, tabindex = 0) {
 }
 
 const badge = (name, x, y, size = 14) =>
-  svg("use", { class: `badge ${name}`, href: `#icon-${name}`, x: x - size / 2, y: y - size / 2, width: size, height: size });
+  svg("use", {
+    class: `badge ${name}`,
+    href: `#icon-${name}`,
+    x: x - size / 2,
+    y: y - size / 2,
+    width: size,
+    height: size,
+  });
 
 // What is amiss with some devices, in words.
 function condition(members, marks) {
@@ -41,13 +48,22 @@ function squaresOf(node, scene) {
     if (scene.pickedDevices.has(device)) return "picked";
     return UNKNOWN.includes(device.state) ? device.state : MARKS[scene.marks.devices[device.id]] || device.state;
   };
-  const square = (at) => `M${left + (at % columns) * pitch} ${node.y + TITLE + Math.floor(at / columns) * pitch}h${side}v${side}h${-side}z`;
+  const square = (at) =>
+    `M${left + (at % columns) * pitch} ${node.y + TITLE + Math.floor(at / columns) * pitch}h${side}v${side}h${-side}z`;
   const looks = grouped(node.members.keys(), (at) => lookOf(node.members[at]));
   // The rarest go on top.
-  return [...looks].sort((a, b) => b[1].length - a[1].length).map(([look, places]) => svg("path", { class: classes("cells", look, pitch < 5 && places.length < 20 && "enlarged"), d: places.map(square).join("") }));
+  return [...looks]
+    .sort((a, b) => b[1].length - a[1].length)
+    .map(([look, places]) =>
+      svg("path", {
+        class: classes("cells", look, pitch < 5 && places.length < 20 && "enlarged"),
+        d: places.map(square).join(""),
+      }),
+    );
 }
 
-const bodyOf = ({ x, y, width, height }) => svg("rect", { class: "body", x, y, width, height, rx: Math.min(5, width / 4) });
+const bodyOf = ({ x, y, width, height }) =>
+  svg("rect", { class: "body", x, y, width, height, rx: Math.min(5, width / 4) });
 
 function drawChip(node, scene) {
   const { device } = node;
@@ -85,7 +101,12 @@ function drawFolded(node, scene) {
 }
 
 const drawOpenBox = (node) =>
-  svg("g", { class: "open-box" }, bodyOf(node), svg("text", { class: "caption", x: node.x + 8, y: node.y + 15 }, node.title));
+  svg(
+    "g",
+    { class: "open-box" },
+    bodyOf(node),
+    svg("text", { class: "caption", x: node.x + 8, y: node.y + 15 }, node.title),
+  );
 
 function drawColumn({ part, x, width }, view, scene) {
   const label = [part.name, ...condition(part.all, scene.marks)].join(", ");
@@ -96,7 +117,11 @@ function drawColumn({ part, x, width }, view, scene) {
     svg("title", {}, label),
     svg("rect", { class: "body", x, y: view.columnsTop, width, height: view.height - view.columnsTop - 2, rx: 8 }),
     svg("text", { x: x + width / 2, y: view.height - 26 }, `${part.name} \u203a`),
-    svg("text", { class: "caption", x: x + width / 2, y: view.height - 12 }, `from ${shortened(first.name, width - 28)}`),
+    svg(
+      "text",
+      { class: "caption", x: x + width / 2, y: view.height - 12 },
+      `from ${shortened(first.name, width - 28)}`,
+    ),
   );
 }
 
@@ -105,7 +130,11 @@ function drawStub(node, scene) {
   const mark = MARKS[node.loose.reduce((worst, port) => Math.max(worst, scene.marks.ports[port]), 0)];
   const label = `${counted(node.loose.length, "port")} with no known peer`;
   const d = `M${x} ${y}v9a3 3 0 100 6 3 3 0 000-6`;
-  return svg("path", { class: `stub ${mark}`, d, click: () => scene.selectLinks(node.loose, label) }, svg("title", {}, label));
+  return svg(
+    "path",
+    { class: `stub ${mark}`, d, click: () => scene.selectLinks(node.loose, label) },
+    svg("title", {}, label),
+  );
 }
 
 function edgeName({ a, b, ports }) {
@@ -132,19 +161,29 @@ function drawEdge(edge, scene) {
 
 // Each badge takes the first place on its edge that no other has. Many would hide the lines, and say no more.
 function edgeBadges(edges) {
-  const marked = [...grouped(edges.filter((edge) => edge.mark), (edge) => edge.mark).values()];
+  const marked = [
+    ...grouped(
+      edges.filter((edge) => edge.mark),
+      (edge) => edge.mark,
+    ).values(),
+  ];
   const taken = [];
   const isFree = ([x, y]) => taken.every(([otherX, otherY]) => Math.hypot(x - otherX, y - otherY) > 15);
-  return marked.filter((alike) => alike.length <= MOST_EDGE_BADGES).flat().sort((a, b) => b.mark - a.mark).map((edge) => {
-    const place = [0.5, 0.27, 0.73].map(routeOf(edge).at).find(isFree);
-    if (place) taken.push(place);
-    return place && badge(MARKS[edge.mark], ...place);
-  });
+  return marked
+    .filter((alike) => alike.length <= MOST_EDGE_BADGES)
+    .flat()
+    .sort((a, b) => b.mark - a.mark)
+    .map((edge) => {
+      const place = [0.5, 0.27, 0.73].map(routeOf(edge).at).find(isFree);
+      if (place) taken.push(place);
+      return place && badge(MARKS[edge.mark], ...place);
+    });
 }
 
 function drawRow({ tier, y, height, count }, view) {
   const name = TIERS[tier][1].replace(/^./, (first) => first.toUpperCase());
-  if (view.narrow) return svg("text", { class: "caption", transform: `translate(9 ${y + height / 2}) rotate(-90)` }, name);
+  if (view.narrow)
+    return svg("text", { class: "caption", transform: `translate(9 ${y + height / 2}) rotate(-90)` }, name);
   return svg(
     "g",
     { class: "tier" },

@@ -4,6 +4,7 @@
 const NARROW = 520; // below this, the tiers' names stand on end
 const TIER_GAPS = [100, 100, 100, 54]; // by the fabric's highest tier
 const CHIP_GAP = 10;
+const WIDEST_SLOT = 210;
 const TITLE = 20;
 const PAD = 6;
 const MOST_OPEN_ROWS = { above: 2, own: 9 };
@@ -24,7 +25,7 @@ const chipAt = (device, x, y, size, caption, box) => ({ device, members: [device
 function chipRow(members, x, width) {
   const captionOf = (device) => [railOf(device), planeOf(device)].filter(Boolean).join(", ");
   const size = chipSize(members, captionOf);
-  const slot = Math.min(width / members.length, size.width + 150);
+  const slot = Math.min(width / members.length, WIDEST_SLOT);
   if (slot < size.width + 4) return null;
   size.width = Math.min(slot - 4, Math.max(size.width + 8, 76));
   const left = x + (width - slot * members.length + slot - size.width) / 2;
@@ -52,7 +53,9 @@ function foldedBox(box) {
   const room = box.width - (box.width < 40 ? 2 : 2 * PAD);
   const rowsAt = (pitch) => Math.ceil(count / Math.max(1, Math.floor(room / pitch)));
   const pitch = [10, 8, 6, 5, 4, 3].find((each) => each <= room && rowsAt(each) * each <= 44) ?? 2;
-  const rows = rowsAt(pitch);
+  // A row more is worth a full rectangle.
+  const fewest = rowsAt(pitch);
+  const rows = [fewest, fewest + 1].find((each) => count % each === 0 && each < count) ?? fewest;
   return { ...box, pitch, columns: Math.ceil(count / rows), height: TITLE + rows * pitch + PAD };
 }
 
@@ -60,9 +63,18 @@ function foldedBox(box) {
 function boxesOf(members, x, width, mayUseRails) {
   const spread = (groups, gap, titleOf) => {
     const each = (width + gap) / groups.size - gap;
-    return [...groups.values()].map((own, at) => ({ members: own, x: x + at * (each + gap), y: 0, width: each, ...titleOf(own) }));
+    return [...groups.values()].map((own, at) => ({
+      members: own,
+      x: x + at * (each + gap),
+      y: 0,
+      width: each,
+      ...titleOf(own),
+    }));
   };
-  const byRail = grouped([...members].sort((a, b) => a.rail - b.rail), (device) => device.rail);
+  const byRail = grouped(
+    [...members].sort((a, b) => a.rail - b.rail),
+    (device) => device.rail,
+  );
   if (mayUseRails && byRail.size > 1 && width / byRail.size >= 10) {
     return spread(byRail, 2, ([first]) => ({ title: first.rail < 0 ? "" : `${first.rail}`, rail: railOf(first) }));
   }
@@ -70,7 +82,15 @@ function boxesOf(members, x, width, mayUseRails) {
   if (byPlane.size > 1 && width / byPlane.size >= 56) {
     return spread(byPlane, PAD, (own) => ({ title: planeOf(own[0]) || tally(own), ofPlane: true }));
   }
-  return [{ members, x, y: 0, width, title: textWidth(tally(members)) + 8 < width ? tally(members) : numeral(members.length) }];
+  return [
+    {
+      members,
+      x,
+      y: 0,
+      width,
+      title: textWidth(tally(members)) + 8 < width ? tally(members) : numeral(members.length),
+    },
+  ];
 }
 
 function columnCell(members, column) {
@@ -105,10 +125,16 @@ function layOut(path, room, unfolded) {
   const gap = TIER_GAPS[path[0].all.reduce((top, device) => Math.max(top, device.tier), 0)];
   let y = 26;
   for (let tier = TIERS.length - 1; tier >= 0; tier--) {
-    const spanning = inTier(path.flatMap((scope) => scope.own), tier);
-    const mostRows = unfolded.has(tier) ? Infinity : MOST_OPEN_ROWS[tier > LEAF && path.length + parts.length > 1 ? "above" : "own"];
+    const spanning = inTier(
+      path.flatMap((scope) => scope.own),
+      tier,
+    );
+    const isAboveParts = tier > LEAF && (path.length > 1 || parts.length > 0);
+    const mostRows = unfolded.has(tier) ? Infinity : MOST_OPEN_ROWS[isAboveParts ? "above" : "own"];
     const cells = columns.map((column) => [inTier(column.part.all, tier), column]).filter(([own]) => own.length);
-    const nodes = spanning.length ? band(spanning, gutter, inner, mostRows) : cells.flatMap((cell) => columnCell(...cell));
+    const nodes = spanning.length
+      ? band(spanning, gutter, inner, mostRows)
+      : cells.flatMap((cell) => columnCell(...cell));
     if (!nodes.length) continue;
     if (cells.length) view.columnsTop ??= y - 12;
     const height = nodes.reduce((most, node) => Math.max(most, node.y + node.height), 0);

@@ -47,7 +47,9 @@ function bundled(edges) {
   const [fewMarked, fewPicked] = [few((edge) => edge.mark), few((edge) => edge.picked)];
   const singledOut = (edge) => (edge.mark && fewMarked) || (edge.picked && fewPicked);
   const weight = (edge) => edge.mark + (edge.picked ? MARKS.length : 0);
-  return merged(edges, (node, edge) => (singledOut(edge) ? node : node.box ?? node)).sort((a, b) => weight(a) - weight(b));
+  return merged(edges, (node, edge) => (singledOut(edge) ? node : (node.box ?? node))).sort(
+    (a, b) => weight(a) - weight(b),
+  );
 }
 
 const middle = (node) => node.x + node.width / 2;
@@ -65,7 +67,11 @@ function wayOut(node, other, downwards) {
   if (!node.box || Math.abs(rim(node.box) - rim(node)) <= TITLE + PAD) return [[meeting(node, other), rim(node)]];
   const side = middle(other) < middle(node) ? -1 : 1;
   const [x, y] = [middle(node) + (side * node.width) / 2, node.y + node.height / 2];
-  return [[x, y], [x + (side * CHIP_GAP) / 2, y], [x + (side * CHIP_GAP) / 2, rim(node.box)]];
+  return [
+    [x, y],
+    [x + (side * CHIP_GAP) / 2, y],
+    [x + (side * CHIP_GAP) / 2, rim(node.box)],
+  ];
 }
 
 // An edge's path, and the point a share of the way along it.

@@ -2,7 +2,12 @@
 
 const payload = JSON.parse(byId("payload").textContent);
 
-const TIERS = [["host", "hosts"], ["leaf", "leaves"], ["spine", "spines"], ["superspine", "superspines"]];
+const TIERS = [
+  ["host", "hosts"],
+  ["leaf", "leaves"],
+  ["spine", "spines"],
+  ["superspine", "superspines"],
+];
 const LEAF = 1;
 // An info marks nothing until it is selected: many are about every port.
 const MARKS = ["", "warning", "error"];

@@ -1,5 +1,6 @@
 // What the reader has chosen, and the page that follows from it.
 
+const HERE = "here"; // the key of the trail's last step
 const canvas = byId("canvas");
 const severityButtons = [...document.querySelectorAll("#filters [data-severity]")];
 
@@ -11,38 +12,32 @@ const state = {
   matching: findings, // those that pass the filters
 };
 
+const placeOf = (device) => ({ name: device.name, device, ports: portsOf(device) });
+
 const scene = {
   open: (part) => go([...state.path, part]),
-  selectDevice: (device) => select(state.place?.device === device ? null : { name: device.name, device, ports: portsOf(device) }),
+  selectDevice: (device) => select(state.place?.device === device ? null : placeOf(device)),
   selectLinks: (ports, name) => select({ name, ports }),
-  clear: () => select(null),
+  clear: () => select(null, state.place?.device ? `device-${state.place.device.id}` : HERE),
   unfold(device) {
     state.unfolded.add(device.tier);
     show(`device-${device.id}`);
   },
-  revealDevice(device) {
-    reveal([device], []);
-    select({ name: device.name, device, ports: portsOf(device) });
-    byId("inspector").querySelector("button").focus();
-  },
-  revealLink(port, name) {
-    reveal([], [port]);
-    select({ name, ports: [port] });
-    byId("inspector").querySelector("button").focus();
-  },
+  revealDevice: (device) => inspect(placeOf(device)),
+  revealLink: (port, name) => inspect({ name, ports: [port] }),
 };
 
 function go(path) {
   Object.assign(state, { path, unfolded: new Set() });
-  show();
-  byId("trail").querySelector("[aria-current]")?.focus({ preventScroll: true });
+  show(HERE);
 }
 
 // Moves the view to where these devices and ports are, staying in the same network if they are in it.
 function reveal(named, ports) {
   const wanted = new Set([...named, ...ownersOf(withPeers(ports))]);
   const names = new Set(ports.map(networkOf));
-  const holds = (network) => (ports.length ? names.has(network.name) : network.all.some((device) => wanted.has(device)));
+  const holds = (network) =>
+    ports.length ? names.has(network.name) : network.all.some((device) => wanted.has(device));
   const network = [state.path[0], ...networks].find(holds);
   if (network) Object.assign(state, { path: pathTo(network, wanted, canvas.clientWidth), unfolded: new Set() });
 }
@@ -53,10 +48,18 @@ function setFinding(finding) {
   state.finding = finding;
 }
 
-function select(place) {
+function select(place, focus) {
   setFinding(null);
   state.place = place;
-  show();
+  show(focus);
+}
+
+// Selects what was chosen outside the drawing, and takes the view and the keyboard there.
+function inspect(place) {
+  if (place.device) reveal([place.device], []);
+  else reveal([], place.ports);
+  select(place);
+  byId("inspector").querySelector("button").focus();
 }
 
 function toggled(finding) {
@@ -73,7 +76,9 @@ function filter() {
   const rule = byId("rule").value;
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
   const passes = (finding) =>
-    severities.includes(finding.severity) && (!rule || finding.rule === rule) && words.every((word) => mentions(finding, word));
+    severities.includes(finding.severity) &&
+    (!rule || finding.rule === rule) &&
+    words.every((word) => mentions(finding, word));
   state.matching = findings.filter(passes);
   if (!state.matching.includes(state.finding)) setFinding(null);
   show();
@@ -93,7 +98,10 @@ function showList() {
   byId("shown").textContent = findings.length ? some + numeral(findings.length) : "";
   byId("no-match").hidden = shown.size > 0 || !findings.length;
   byId("narrowed").hidden = !state.place || !findings.length;
-  byId("narrowed").replaceChildren(html("p", {}, "On ", html("b", {}, state.place?.name)), button(scene.clear, { class: "plain" }, "Show all"));
+  byId("narrowed").replaceChildren(
+    html("p", {}, "On ", html("b", {}, state.place?.name)),
+    button(scene.clear, { class: "plain" }, "Show all"),
+  );
 }
 
 function showNavigation() {
@@ -105,8 +113,12 @@ function showNavigation() {
   };
   byId("networks").replaceChildren(...(networks.length > 1 ? networks.map(tab) : []));
   const step = (scope, at) => {
-    const current = at === state.path.length - 1 ? { "aria-current": "location" } : {};
-    return button(() => go(state.path.slice(0, at + 1)), current, at ? scope.name : networks.length > 1 ? `Network: ${scope.name}` : "Whole fabric");
+    const current = at === state.path.length - 1 ? { "aria-current": "location", "data-key": HERE } : {};
+    return button(
+      () => go(state.path.slice(0, at + 1)),
+      current,
+      at ? scope.name : networks.length > 1 ? `Network: ${scope.name}` : "Whole fabric",
+    );
   };
   const fold = state.unfolded.size ? [button(() => go(state.path), { class: "plain" }, "Fold")] : [];
   byId("trail").replaceChildren(...state.path.map(step), ...fold);
@@ -116,7 +128,9 @@ function showFabric() {
   const chosen = state.finding ?? state.place ?? { ports: [] };
   scene.pickedPorts = new Uint8Array(portCount);
   for (const port of chosen.ports) scene.pickedPorts[port] = 1;
-  scene.pickedDevices = new Set(chosen.devices ?? (chosen.device ? [chosen.device] : ownersOf(withPeers(chosen.ports))));
+  scene.pickedDevices = new Set(
+    chosen.devices ?? (chosen.device ? [chosen.device] : ownersOf(withPeers(chosen.ports))),
+  );
   const { picture, keys } = draw(layOut(state.path, canvas.clientWidth, state.unfolded), scene);
   canvas.replaceChildren(picture);
   for (const item of byId("legend").children) item.hidden = !keys.has(item.dataset.key);
@@ -132,7 +146,8 @@ function show(focus = document.activeElement.dataset.key) {
   scene.marks = marksOf(state.matching, scene.network);
   showNavigation();
   showFabric();
-  if (focus) document.querySelector(`#fabric [data-key="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
+  const keyed = (key) => document.querySelector(`#fabric [data-key="${CSS.escape(key)}"]`);
+  if (focus) (keyed(focus) ?? keyed(HERE)).focus({ preventScroll: true });
 }
 
 function listen() {
@@ -147,16 +162,15 @@ function listen() {
   for (const each of document.querySelectorAll("[data-ramp]")) {
     each.disabled = false;
     each.addEventListener("click", () => {
-      const ports = unpacked(payload.ramps[each.dataset.ramp]);
-      reveal([], ports);
-      select({ name: `the ramp ${each.parentNode.querySelector("h3").textContent}`, ports });
-      byId("inspector").querySelector("button").focus();
+      const name = `ECN ${each.parentNode.querySelector("h3").textContent}`;
+      inspect({ name, ports: unpacked(payload.ramps[each.dataset.ramp]) });
       byId("fabric").scrollIntoView();
     });
   }
   document.addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || event.target.matches("input, select")) return;
-    if (state.place || state.finding) scene.clear();
+    if (state.finding) select(state.place);
+    else if (state.place) scene.clear();
     else if (state.path.length > 1) go(state.path.slice(0, -1));
   });
   let width = canvas?.clientWidth;

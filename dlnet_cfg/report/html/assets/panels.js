@@ -31,7 +31,10 @@ function linkRow(port, scene) {
 }
 
 function placesOf(finding, scene) {
-  const places = [...(finding.ports.length ? finding.ports : finding.others.length ? [] : finding.devices), ...finding.others];
+  const places = [
+    ...(finding.ports.length ? finding.ports : finding.others.length ? [] : finding.devices),
+    ...finding.others,
+  ];
   const rowOf = (place) => {
     if (typeof place === "number") return linkRow(place, scene);
     if (typeof place === "string") return html("b", {}, place);
@@ -43,13 +46,19 @@ function placesOf(finding, scene) {
 
 function notesOn(device) {
   const unchecked = [...uncheckedOn(device)];
-  const note = (name, head, text) => html("div", { class: "verdict" }, icon(name), html("p", {}, html("b", {}, head), ` ${text}`));
+  const note = (name, head, text) =>
+    html("div", { class: "verdict" }, icon(name), html("p", {}, html("b", {}, head), ` ${text}`));
   return [
     device.state === "unreachable" && note("unreachable", "Unreachable:", device.reason),
     device.state === "incomplete" && note("incomplete", "Read in part:", device.reason),
     device.state === "unread" && note("unchecked", "Not read:", "this run did not ask it."),
     device.state === "unmanaged" && note("unchecked", "Not managed:", "its settings are unknown."),
-    unchecked.length && note("unchecked", "Not checked:", unchecked.length > 6 ? counted(unchecked.length, "rule") : unchecked.join(", ")),
+    unchecked.length &&
+      note(
+        "unchecked",
+        "Not checked:",
+        unchecked.length > 6 ? counted(unchecked.length, "rule") : unchecked.join(", "),
+      ),
   ];
 }
 
@@ -68,6 +77,9 @@ function inspectorOf({ name, device, ports }, scene) {
       button(scene.clear, { class: "plain" }, "Close"),
     ),
     device && notesOn(device),
-    paged([...ports].sort((a, b) => markOf(b) - markOf(a)), (port) => linkRow(port, scene)),
+    paged(
+      [...ports].sort((a, b) => markOf(b) - markOf(a)),
+      (port) => linkRow(port, scene),
+    ),
   );
 }
