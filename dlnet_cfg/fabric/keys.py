@@ -130,6 +130,7 @@ EGRESS_ALPHA = Key[tuple[tuple[int, Fraction], ...]](FACT + "egress_alpha")  # (
 # Only a paused lane has a priority on this port. The priority shown for any other is a stand-in, and its queue counts.
 LOSSY_UNNUMBERED = Key[bool](FACT + "lossy_unnumbered")
 ONE_PATH = Key[bool](FACT + "one_path")  # the port leads to a host, and is left out of dynamic load balancing
+GNMI_IS_THEIRS = Key[bool](FACT + "gnmi_is_theirs")  # the server's name shows that it is not ours
 PAUSE_LEVELS = Key[tuple[int, int]](FACT + "pause_levels")  # xon and xoff, where both are set by hand
 ROCE_VERSION = Key[Literal[1, 2]](FACT + "roce_version")  # the RDMA-CM default
 

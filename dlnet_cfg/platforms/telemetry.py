@@ -15,21 +15,25 @@ DEFAULT_VRF = "default"
 
 
 class Server(NamedTuple):
-    """A server that runs. What it does not have, or its platform does not name, is empty."""
+    """A server that runs. What it does not name is empty, and what is not read on its platform is None."""
 
     port: int
     tls: bool
     certificate: str = ""
-    vrf: str = ""
-    client_ca: str = ""
+    vrf: str | None = None
+    client_ca: str | None = None
 
 
 def values_of(server: Server | None) -> Values:
     if server is None:
         return {keys.GNMI: False}
     found: dict[Key[Any], Any] = {keys.GNMI: True, keys.GNMI_TLS: server.tls, keys.GNMI_PORT: server.port}
-    found |= {keys.GNMI_CERTIFICATE: server.certificate or False, keys.GNMI_CLIENT_CA: server.client_ca or False}
-    return found | ({keys.GNMI_VRF: server.vrf} if server.vrf else {})
+    names: dict[Key[Any], str | None] = {
+        keys.GNMI_CERTIFICATE: server.certificate,
+        keys.GNMI_VRF: server.vrf,
+        keys.GNMI_CLIENT_CA: server.client_ca,
+    }
+    return found | {key: name or False for key, name in names.items() if name is not None}
 
 
 def fit(draft: Draft, *, lacks: Collection[Key[Any]] = (), needs: Collection[Key[Any]] = ()) -> None:
@@ -56,10 +60,14 @@ def holds(wanted: Settings, server: Server | None) -> bool:
     return all(same(value, held.get(key)) for key, value in wanted.owned().items())
 
 
+def undoes_start(wanted: Settings) -> bool:
+    """An undo asks for what was read before its push, which no intent gave."""
+    return wanted.get(keys.GNMI) is False and keys.INTENDED not in wanted
+
+
 def require_free(wanted: Settings, server: Server | None) -> None:
     """For a switch's only server, which bears no name to say whose it is. Only the undo of its start may stop it."""
-    is_undo = wanted.get(keys.GNMI) is False and keys.INTENDED not in wanted
-    if server and not is_undo:
+    if server and not undoes_start(wanted):
         raise CannotChangeError(
             "its gNMI server is not as the intent has it, and a running one is never changed or stopped; "
             "change it by hand, or write `telemetry: keep`"

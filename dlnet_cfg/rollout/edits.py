@@ -56,12 +56,17 @@ def clashes(old: Ports, new: Ports, kept: Ports) -> bool:
     return any(not same(old[port].get(key), new[port].get(key)) for port in kept for key in kept[port].values)
 
 
+def _is_stopped(key: Key[Any], values: Mapping[Key[Any], Any], held: Settings | None) -> bool:
+    """Whether our gNMI server is gone as it should be, and what shows is one that someone has started since."""
+    return key in keys.TELEMETRY and values.get(keys.GNMI) is False and bool(held and held.get(keys.GNMI_IS_THEIRS))
+
+
 def unmet(wanted: Goal, now: Ports) -> list[tuple[str, Key[Any]]]:
     return [
         (port, key)
         for port, values in wanted.items()
         for key, value in values.items()
-        if not same(value, now.get(port, Settings()).get(key))
+        if not same(value, now.get(port, Settings()).get(key)) and not _is_stopped(key, values, now.get(port))
     ]
 
 

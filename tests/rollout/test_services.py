@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import MIXED, Site, cli
+from tests.support import MIXED, SMALL, Site, cli
 
 INTENT = """
 policy: {load_balancing: flowlet, transport: {out_of_order: true}, telemetry: {gnmi: true, certificate: site}}
@@ -44,3 +44,17 @@ def test_they_are_pushed_imported_and_rolled_back(tmp_path):
 
         assert site.rollback().code == 0
         assert site.snapshot() == before
+
+
+@pytest.mark.slow
+def test_a_rollback_stops_our_server_and_not_one_that_was_started_since(tmp_path):
+    with Site(tmp_path, SMALL, "policy: {load_balancing: flowlet, telemetry: {gnmi: true, certificate: site}}") as site:
+        for name in site.running():
+            if not name.startswith("gpu"):
+                site.edit(name, BY_HAND["eos"])
+        site.pushed()
+        site.edit("leaf1", "management api gnmi\ntransport grpc theirs\nport 7000")
+        done = site.rollback()
+        assert done.code == 0, done.said
+        assert "transport grpc theirs" in site.running()["leaf1"]
+        assert "DLNET" not in site.running()["leaf1"]

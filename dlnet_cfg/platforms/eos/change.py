@@ -79,7 +79,8 @@ def _require_reached(after: Reading[Config], device: Device, settings: Ports) ->
     """No plan is offered that would not read back right."""
     cell = device.hardware.chip.cell if device.hardware else None
     for name, wanted in settings.items():
-        if wrong := sorted(differing(wanted, after.settings[name], cell)):
+        spared = keys.TELEMETRY if telemetry.undoes_start(wanted) else ()  # another's server may run on
+        if wrong := sorted(differing(wanted, after.settings[name], cell).difference(spared)):
             cause = "a setting that is kept, or that another port asks for, stands in the way"
             if wrong[0] in vocabulary.SCHEDULING:
                 cause = "queues below a round-robin one are round-robin too, and split what is left; name the others"

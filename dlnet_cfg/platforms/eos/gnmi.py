@@ -63,6 +63,7 @@ def read(config: Config) -> Iterator[Value]:
         yield Value(keys.GNMI, False)
         return
     transport = config.transports[name]
+    yield Value(keys.GNMI_IS_THEIRS, name != OURS)
     for key, value in telemetry.values_of(server).items():
         line = transport.line(_WORDS.get(key, "")) or Line(name, True, "", origin=transport.origin)
         yield Value(key, value, line, assumed=key == keys.GNMI_PORT and not transport.line("port"))
@@ -81,7 +82,7 @@ def granted(config: Config, wanted: Settings) -> Config:
     if _holds(config, wanted):
         return config
     others = replace(config, transports={name: each for name, each in config.transports.items() if name != OURS})
-    if _holds(others, wanted):
+    if _holds(others, wanted) or telemetry.undoes_start(wanted):
         return others
     theirs = _running(others)
     if wanted.get(keys.GNMI) is False:
