@@ -153,6 +153,11 @@ def emit_refusal(args: argparse.Namespace, found: Sequence[Finding]) -> None:
         subject = getattr(args, "intent", None) or getattr(args, "configs", None)
         return Report(args.command, ending, found, file=subject and str(subject), ran=False)
 
+    def page() -> str:
+        from dlnet_cfg.report import html
+
+        return html.page(report(), None)
+
     writable = (*FORMATS, *FINDING_FORMATS, "html")
     if getattr(args, "format", "text") not in writable:
         args.format = "text"
@@ -163,6 +168,6 @@ def emit_refusal(args: argparse.Namespace, found: Sequence[Finding]) -> None:
         lambda style: f"{findings.listing(found, style)}{ending}\n",
         lambda: findings.data(found),
         report=report,
-        own={"html": partial(_rendered, "plain_page", report)},
+        own={"html": page},
         text_to=sys.stdout if is_result else sys.stderr,
     )

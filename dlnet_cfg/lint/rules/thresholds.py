@@ -55,7 +55,7 @@ def _speed(side: Side) -> int:
     return side.port.cable.speed
 
 
-def _bytes(side: Side, key: Key[Threshold]) -> float:
+def depth_of(side: Side, key: Key[Threshold]) -> float:
     threshold = side[key]
     if threshold.unit == "microseconds":
         return threshold.amount * _speed(side) / 8e6
@@ -104,7 +104,7 @@ def _unreachable(survey: Survey, hop: Hop) -> Results:
     if low.unit == "percent":
         if low.amount >= 100:
             yield Fault(f"ECN min {units.depth(low)} is a full queue", "Start marking well below 100%.", (cite,))
-    elif ceiling := _ceiling(survey, hop, _bytes(side, queue.ecn_min)):
+    elif ceiling := _ceiling(survey, hop, depth_of(side, queue.ecn_min)):
         yield Fault(
             f"ECN min {units.depth(low)} is never reached: {ceiling.words}{doubt(side, 'buffer')}",
             f"Check the unit, and start marking well below {ceiling.depth:,.0f} bytes.",
@@ -133,7 +133,7 @@ def _late_marks(survey: Survey, hop: Hop) -> Results:
     side = hop.side
     if not hop.lossless or is_deep_buffered(side) or (queue := _marked(hop)) is None:
         return
-    pool, start = shared_pool(side), _bytes(side, queue.ecn_min)
+    pool, start = shared_pool(side), depth_of(side, queue.ecn_min)
     if _ceiling(survey, hop, start):
         return
     alpha, low = pinned(side, keys.BUFFER_ALPHA), units.depth(side[queue.ecn_min])
@@ -143,7 +143,7 @@ def _late_marks(survey: Survey, hop: Hop) -> Results:
         message = f"ECN min {low} is past the {one:,.0f} bytes at which one port is paused, with {given}"
         yield Fault(message, f"Start marking below {one:,.0f} bytes, or raise alpha.", cites)
         return
-    if _bytes(side, queue.ecn_max) > (two := depth_at_limit(pool, alpha, 2)):
+    if depth_of(side, queue.ecn_max) > (two := depth_at_limit(pool, alpha, 2)):
         high = units.depth(side[queue.ecn_max])
         yield Fault(
             f"ECN max {high} is past the {two:,.0f} bytes at which two ports are paused, with {given}",

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import QueueKeys
-from dlnet_cfg.fabric.meaning import in_bytes
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.values import Threshold
 from dlnet_cfg.lint.hop import Hop
 from dlnet_cfg.lint.limits import doubt, is_deep_buffered, is_intended, pinned, shared_pool
 from dlnet_cfg.lint.rule import HOP
 from dlnet_cfg.lint.rules.ecn import marking_queue
-from dlnet_cfg.lint.side import CannotCheckError, Side
+from dlnet_cfg.lint.rules.thresholds import depth_of
+from dlnet_cfg.lint.side import CannotCheckError
 from dlnet_cfg.lint.survey import survey
 from dlnet_cfg.physics.buffer import depth_at_limit
 
@@ -51,12 +51,6 @@ class Ramp(NamedTuple):
     devices: set[str]
 
 
-def _bytes(side: Side, threshold: Threshold) -> float | None:
-    if threshold.unit == "microseconds" and side.port.cable.speed:
-        return threshold.amount * side.port.cable.speed / 8e6
-    return in_bytes(threshold, side.chip.cell)
-
-
 def _pause(hop: Hop) -> Pause | str:
     side = hop.side
     if not hop.lossless:
@@ -80,8 +74,9 @@ def _shape(hop: Hop, queue: QueueKeys) -> Shape | str:
     if not side[queue.ecn]:
         return "ECN is off in a queue that carries RoCE"
     low, high, pause = side[queue.ecn_min], side[queue.ecn_max], _pause(hop)
-    start, end = _bytes(side, low), _bytes(side, high)
-    if start is None or end is None:
+    try:
+        start, end = depth_of(side, queue.ecn_min), depth_of(side, queue.ecn_max)
+    except CannotCheckError:
         if low.unit != high.unit:
             return f"ECN min is in {low.unit} and max in {high.unit}, which cannot be compared"
         start, end, pause = low.amount, high.amount, f"the size of an ECN threshold in {low.unit} is not known"

@@ -8,9 +8,9 @@ import pytest
 
 from dlnet_cfg.fabric.finding import Finding, NotChecked, Related, Severity
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.report.formats import github, gitlab, junit, markdown, plain_page, sarif
+from dlnet_cfg.report.formats import github, gitlab, junit, markdown, sarif
 from dlnet_cfg.report.model import Report
-from tests.report.formats.readers import Page, annotations, outcomes, rendered, sarif_run
+from tests.report.formats.readers import annotations, outcomes, rendered, sarif_run
 
 HOSTILE = "=1+1 <b>\"q\" 'a' 100% %0A, a::b @all [x](https://example.com) {0} ]]> ##[error]\n::error::forged"
 ILLEGAL = "\x00\x1b\ufffe\udcff"
@@ -60,13 +60,13 @@ def test_hostile_text_stays_text_in_documents(tmp_path):
     result = sarif_run(sarif.render(hostile))["results"][2]
     assert r"\[x\](https://example.com) {{0}}" in result["message"]["text"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].startswith("%3D1%2B1%20%3Cb%3E")
-    for page in (rendered(markdown.render(hostile)), Page(plain_page.render(hostile))):
-        assert not {"a", "b"} & set(page.tags)
-        assert HOSTILE.replace("\n", " ") in page.text
-    assert "@" not in rendered(markdown.render(hostile)).bare
+    page = rendered(markdown.render(hostile))
+    assert not {"a", "b"} & set(page.tags)
+    assert HOSTILE.replace("\n", " ") in page.text
+    assert "@" not in page.bare
 
 
-@pytest.mark.parametrize("module", [github, gitlab, junit, markdown, plain_page, sarif])
+@pytest.mark.parametrize("module", [github, gitlab, junit, markdown, sarif])
 def test_characters_that_xml_or_a_terminal_cannot_take_are_replaced(module, tmp_path):
     written = module.render(everywhere(f"a{ILLEGAL}b", tmp_path)[0])
     assert not set(written) & set(ILLEGAL)
