@@ -14,6 +14,7 @@ from dlnet_cfg.workflows.review.findings import Matched
 
 _LONGEST = 700  # characters of a sentence, or of a diff's line
 _MOST_LINES = 150
+_NEW = "New findings"
 _FRAME_BYTES = 300  # a part's title, and its word on what is left out
 
 
@@ -73,7 +74,7 @@ def _parts(review: Review) -> list[_Part]:
     places = Places(str(review.path))
     parts = [
         *map(_listed, outline.change(review)),
-        _Part("New findings", [_new(each, places) for each in review.findings.new]),
+        _Part(_NEW, [_new(each, places) for each in review.findings.new]),
         *map(_listed, outline.outcome(review)),
         _Part("Configuration", [_diff(diff) for diff in review.configs], gap="\n\n"),
         _listed(outline.unchanged(review), is_folded=True),
@@ -83,13 +84,13 @@ def _parts(review: Review) -> list[_Part]:
 
 
 def markdown(review: Review) -> str:
-    """Every part has an equal share of the room, and what one does not need goes to the first that do."""
+    """Every part has an equal share of the room, and what one does not need goes first to the new findings."""
     title = f"## dlnet-cfg review {text(clipped(review.fabric.name, _LONGEST))}"
     verdict = outline.verdict(review)
     top = [title, f"**{_said(verdict[0].upper() + verdict[1:])}.**", *map(_said, outline.preface(review))]
     parts = _parts(review)
     room = COMMENT_BYTES - size("\n\n".join(top)) - _FRAME_BYTES * len(parts)
     room -= sum(part.take(room // len(parts)) for part in parts)
-    for part in parts:
+    for part in sorted(parts, key=lambda part: part.title != _NEW):
         room -= part.take(room)
     return "\n\n".join([*top, *(part.written() for part in parts)]) + "\n"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dlnet_cfg import platforms
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import fold, natural
+from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.workflows.review.kinds import Kind
 
@@ -71,19 +72,20 @@ def _diff(before: str, after: str, ports: Collection[str]) -> Iterator[str]:
         shown = line
 
 
-def _files(fabric: Fabric, device: Device | None) -> Mapping[str, str]:
+def _files(device: Device | None, settings: Mapping[str, Settings]) -> Mapping[str, str]:
     """A switch's one file is named for it, which would tell equal switches apart."""
-    if device is None:
+    if device is None or not settings:
         return {}
-    files = platforms.of(device).render(device, fabric.settings_of(device))
+    files = platforms.of(device).render(device, settings)
     return files if device.is_host else {PurePath(name).suffix: text for name, text in files.items()}
 
 
 def _lines(base: Fabric, head: Fabric, kind: Kind) -> Iterator[str]:
-    before, after = _files(base, kind.before), _files(head, kind.after)
-    ports = {*kind.after.ports, *(kind.before.ports if kind.before else ())}
+    """A port that is dropped keeps its configuration, so its lines are not shown as removed."""
+    held = {name: old for name, (old, _) in kind.held_ports(base, head).items()}
+    before, after = _files(kind.before, held), _files(kind.after, head.settings_of(kind.after))
     for name, text in after.items():
-        if text != before.get(name) and (lines := list(_diff(before.get(name, ""), text, ports))):
+        if text != before.get(name) and (lines := list(_diff(before.get(name, ""), text, kind.after.ports))):
             yield from [f"@@ {name} @@"] if kind.after.is_host else []
             yield from lines
 
@@ -92,7 +94,7 @@ def compare(base: Fabric, head: Fabric, kinds: Iterable[Kind]) -> list[ConfigDif
     """A new host's bundle is left out: it is hundreds of lines of script that no intent changes."""
     groups: dict[tuple[str, tuple[str, ...]], list[Device]] = {}
     for kind in kinds:
-        if (kind.before or not kind.after.is_host) and (lines := tuple(_lines(base, head, kind))):
+        if (kind.held_ports(base, head) or not kind.after.is_host) and (lines := tuple(_lines(base, head, kind))):
             groups.setdefault((platforms.of(kind.after).name, lines), []).extend(kind.devices)
     diffs = [ConfigDiff(sorted(some, key=lambda d: natural(d.name)), lines) for (_, lines), some in groups.items()]
     return sorted(diffs, key=lambda diff: (diff.devices[0].is_host, -len(diff.devices)))

@@ -41,6 +41,7 @@ _DISRUPTIVE = (Consent.LOSS, Consent.FLAP)
 NEW_PORTS = Doubt(
     _DISRUPTIVE, "the base does not say what new ports hold, and a first MTU or PFC setting disrupts them"
 )
+NEW_INTERFACES = Doubt(_DISRUPTIVE, "the base does not say what a new bundle, VLAN or VTEP holds")
 _NIC = Doubt(_DISRUPTIVE, "some NICs drop traffic or bounce the link for a new trust, pause, class map or scheduler")
 _PORTS_UP = Doubt((Consent.FLAP,), "the platform may shut a port that is up while it rewrites its buffers")
 _OTHER_PORTS = Doubt(
@@ -125,12 +126,22 @@ def _nic_doubts(course: Course) -> Iterator[Doubt]:
         yield _NIC
 
 
+def _has_new_interfaces(before: Device, after: Device, ports: Ports) -> bool:
+    def interfaces(device: Device) -> object:
+        attachments = (device.ports[port].attachment for port in ports)
+        return device.vtep, [(each.bundle, each.vlan) for each in attachments]
+
+    return interfaces(before) != interfaces(after)
+
+
 def course_of(base: Fabric, head: Fabric, kind: Kind) -> tuple[Course | None, list[Doubt]]:
     """For the ports that are ours in both versions; None where there are none."""
     desired = {name: new for name, (_, new) in kind.held_ports(base, head).items()}
     doubts = [NEW_PORTS] if len(desired) < len(kind.after.ports) else []
     if kind.before is None or not desired:
         return None, doubts
+    if _has_new_interfaces(kind.before, kind.after, desired):
+        doubts.append(NEW_INTERFACES)
     held = base.settings_of(kind.before)
     if kind.after.is_host:
         course = _outline(kind.after, held, desired)

@@ -1,7 +1,8 @@
 """Which findings a change brings, ends, hides or leaves as they were."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -56,17 +57,27 @@ def places(finding: Finding) -> Sequence[str]:
     return finding.ports or finding.devices or _NOWHERE
 
 
+def _by_subject(finding: Finding) -> Hashable:
+    return finding.rule, finding.subject
+
+
+def _by_line(finding: Finding) -> Hashable:
+    """A subject is the lowest of the queues or DSCPs that one line gets wrong, so a partial fix can change it."""
+    return finding.rule, re.sub("[0-9]+", "", finding.subject), finding.origin and finding.origin.text.strip()
+
+
 class _Index:
     """A fingerprint taken apart: findings by rule, subject and single port, so that regrouping them changes nothing."""
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
-        self._at: dict[tuple[str, str], dict[str, Finding]] = defaultdict(dict)
+    def __init__(self, findings: Iterable[Finding], identity: Callable[[Finding], Hashable] = _by_subject) -> None:
+        self._identity = identity
+        self._at: dict[Hashable, dict[str, Finding]] = defaultdict(dict)
         for finding in sorted(findings, key=lambda finding: -finding.severity.order):
-            self._at[finding.rule, finding.subject].update(dict.fromkeys(places(finding), finding))
+            self._at[identity(finding)].update(dict.fromkeys(places(finding), finding))
 
     def meeting(self, finding: Finding) -> list[Finding | None]:
         """For each of its places, the gravest finding like it."""
-        return list(map(self._at[finding.rule, finding.subject].get, places(finding)))
+        return list(map(self._at[self._identity(finding)].get, places(finding)))
 
     def covers(self, finding: Finding) -> bool:
         order = {severity: severity.order for severity in Severity}
@@ -88,10 +99,16 @@ def _with_modes_of(base: Fabric, head: Fabric) -> list[Settings]:
     return [promising(head.settings[port.index], modes.get(str(port))) for port in head.ports]
 
 
-def _waived(base: Fabric, head: Fabric, now: _Index) -> list[Finding]:
-    """What the head would show under the base's waivers, whether the base had it or not."""
-    strict = lint(replace(head, waivers=base.waivers)).findings
-    return [finding for finding in strict if finding.devices and not all(now.meeting(finding))]
+def _waived(base: Fabric, head: Fabric, now: _Index) -> Iterator[Finding]:
+    """What the head would show besides under the base's waivers, whether the base had it or not."""
+    for finding in lint(replace(head, waivers=base.waivers)).findings:
+        hidden = tuple(place for place, met in zip(places(finding), now.meeting(finding), strict=True) if not met)
+        if not hidden or not finding.devices:
+            continue
+        if len(hidden) < len(places(finding)):
+            devices = tuple(dict.fromkeys(place.partition(":")[0] for place in hidden))
+            finding = replace(finding, ports=finding.ports and hidden, devices=devices, affected_pairs=None)
+        yield finding
 
 
 def _is_ours(fabric: Fabric, place: str) -> bool:
@@ -124,18 +141,31 @@ def all_new(head: Fabric) -> Findings:
     return Findings([Matched(finding, None) for finding in result.findings], not_checked=result.not_checked)
 
 
+def _matched(
+    old: Sequence[Finding], found: Sequence[Finding], now: _Index
+) -> tuple[list[Matched], list[Matched], list[Finding]]:
+    """The new, the unchanged and those that are gone."""
+    gone = [finding for finding in old if not any(now.meeting(finding))]
+    before, by_line = _Index(old), _Index(gone, _by_line)
+    new, unchanged = [], []
+    for finding in found:
+        if index := next((index for index in (before, by_line) if index.covers(finding)), None):
+            unchanged.append(Matched(finding, index.nearest(finding)))
+        else:
+            new.append(Matched(finding, before.nearest(finding)))
+    lasting = {id(each.was) for each in unchanged}
+    return new, unchanged, [finding for finding in gone if id(finding) not in lasting]
+
+
 def compare(base: Fabric, head: Fabric, safeguards: Iterable[Safeguard]) -> Findings:
     """A finding is new unless the base had it, at least as grave, on every one of its ports."""
-    old, result = lint(base).findings, lint(head)
-    before, now = _Index(old), _Index(result.findings)
-    new: list[Matched] = []
-    unchanged: list[Matched] = []
-    for finding in result.findings:
-        (unchanged if before.covers(finding) else new).append(Matched(finding, before.nearest(finding)))
+    result = lint(head)
+    now = _Index(result.findings)
+    new, unchanged, gone = _matched(lint(base).findings, result.findings, now)
     loosened = {each.kind for each in safeguards if each.loosens}
-    waived = _waived(base, head, now) if SafeguardKind.WAIVER in loosened else []
+    waived = list(_waived(base, head, now)) if SafeguardKind.WAIVER in loosened else []
     hidden = _Index(waived)
-    gone = [finding for finding in old if not any(now.meeting(finding)) and not any(hidden.meeting(finding))]
+    gone = [finding for finding in gone if not any(hidden.meeting(finding))]
     causes = list(_causes(base, head, result, (each.finding for each in new), loosened)) if gone else []
     fixed, silenced = [], [Silenced(finding, Cause.WAIVED) for finding in waived]
     for finding in gone:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from dlnet_cfg import platforms
 from dlnet_cfg.drift.observe import unread, with_facts
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.settings import Settings
@@ -14,7 +15,7 @@ from dlnet_cfg.rollout.plan import Consent, Risk, Step, Wave
 from dlnet_cfg.rollout.planner import _PHASES
 from dlnet_cfg.rollout.transit import Passage, Transit
 from dlnet_cfg.rollout.waves import arrange
-from dlnet_cfg.workflows.review.courses import NEW_PORTS, Course, Doubt, course_of
+from dlnet_cfg.workflows.review.courses import NEW_INTERFACES, NEW_PORTS, Course, Doubt, course_of
 from dlnet_cfg.workflows.review.kinds import Kind
 
 
@@ -89,11 +90,21 @@ def _waves(start: Fabric, courses: Mapping[Kind, Course], rollout: Rollout) -> I
             yield Wave(number=number, stage=stage, canary=canary, steps=tuple(map(steps.__getitem__, devices))), passage
 
 
+def _installs_a_bundle(base: Fabric, head: Fabric, kind: Kind) -> bool:
+    """A host saves by installing its bundle, which may change although no running setting does."""
+    if kind.before is None or not kind.after.is_host:
+        return False
+    render = platforms.of(kind.after).render
+    return render(kind.before, base.settings_of(kind.before)) != render(kind.after, head.settings_of(kind.after))
+
+
 def forecast(base: Fabric, head: Fabric, kinds: Sequence[Kind], rollout: Rollout) -> Forecast:
     courses, doubts = _courses(base, head, kinds)
     courses_with_steps = {kind: course for kind, course in courses.items() if course.steps}
     planned = [device for kind in courses_with_steps for device in kind.devices]
-    devices = list(dict.fromkeys((*planned, *doubts.get(NEW_PORTS, ()))))
+    unseen = (*doubts.get(NEW_PORTS, ()), *doubts.get(NEW_INTERFACES, ()))
+    saving = (device for kind in kinds if _installs_a_bundle(base, head, kind) for device in kind.devices)
+    devices = list(dict.fromkeys((*planned, *unseen, *saving)))
     if not planned:
         return Forecast(devices, risks=list(risks.unguarded(devices, ())), doubts=doubts)
     start = _start(head, kinds, courses)

@@ -14,7 +14,8 @@ FIFTH = CABLE.format("Ethernet5/1", "speed: 400G, length: 3m")
     ("before", "after", "said"),
     [
         ("", "policy: {mtu: 9100}", ["MTU 9000 to 9100 on 2 leaves, 2 spines and 4 hosts, 32 ports", "--allow flap`"]),
-        ("", "policy: {mtu: keep}", ["MTU no longer managed (it stays 9000)", "nothing to push"]),
+        ("", "policy: {mtu: keep}", ["MTU no longer managed (it stays 9000)", "4 hosts to change; a push needs no"]),
+        ("", "hosts: {'gpu[1-4]': {ports: {eth0: {vlan: 30}}}}", ["vlan unset to 30 on 4 hosts", "perhaps `loss`"]),
         ("", "policy: {watchdog: {detect: 300ms}}", ["watchdog detect 200 to 300 ms"]),
         ("", "policy: {classes: {roce: {dscp: 24}}}", ["no lossless order exists", "perhaps `shared`"]),
         (
@@ -54,6 +55,11 @@ def test_a_new_platform_is_a_device_that_the_base_says_nothing_of(tmp_path):
     assert report["push"]["disruption"] is None
 
 
+def test_a_dropped_port_loses_no_configuration(tmp_path):
+    report = Repository(tmp_path, SPARE).commit().want("").data()
+    assert (len(report["ports"]["dropped"]), report["configs"], report["changes_nothing"]) == (2, [], False)
+
+
 def test_a_refactor_changes_nothing(repo):
     repo.edit("256KiB", "262144B").edit("dscp: 26", "dscp: af31")
     (repo.folder / "base.yaml").rename(repo.folder / "policy.yaml")
@@ -83,6 +89,7 @@ def test_the_forecast_agrees_with_a_dry_run_on_devices_that_hold_the_base(tmp_pa
         for change in (
             TUNING,
             "policy: {mtu: 4200}",
+            "policy: {mtu: keep}",
             "policy: {classes: {roce: {dscp: 24}}}",
             "policy: {classes: {roce: {share: 80%}, other: {share: 20%}}}",
             "policy: {job_env: {NCCL_IB_QPS_PER_CONNECTION: 2}}",

@@ -70,6 +70,20 @@ def test_splitting_one_cause_over_two_lines_changes_nothing(repo):
     assert "This changes nothing" in done.out
 
 
+def test_mending_the_lowest_queue_of_a_finding_is_a_partial_fix(repo):
+    fault = """
+        overrides:
+          - {match: {role: spine}, policy: {classes: {roce: {queue: 4}}}}
+          - {match: {platform: eos}, policy: {classes: {roce: {ecn: {min: 3MiB}}}}}
+    """
+    mended = "      - {match: {role: leaf}, policy: {classes: {roce: {ecn: {min: 256KiB}}}}}"
+    report = repo.want(fault).commit().want(fault + mended).data()
+    assert (rules(report, "new"), rules(report, "fixed")) == ([], [])
+    assert {tuple(each["devices"]) for each in report["findings"] if each["rule"].startswith("ecn")} == {
+        ("spine1", "spine2")
+    }
+
+
 def test_a_finding_that_gets_graver_is_new(repo):
     repo.want(MORE_HOSTS + "requirements: {oversubscription: null}").commit().want(MORE_HOSTS)
     done = repo.review()
@@ -90,6 +104,13 @@ def test_a_waiver_is_no_fix(repo, base):
     report = repo.want(base).commit().want(f"{ONE_PORT}\nwaivers: [{{rule: {PFC}, reason: later}}]").data()
     assert (report["fixed"], causes(report)) == ([], {(PFC, "waived")})
     assert [(each["kind"], each["loosens"]) for each in report["safeguards"]] == [("waiver", True)]
+
+
+def test_a_waiver_of_some_ports_silences_only_those(repo):
+    waiver = f"waivers: [{{rule: {PFC}, ports: 'leaf1:Ethernet2/1', reason: later}}]"
+    report = repo.want(TWO_PORTS).commit().want(f"{TWO_PORTS}\n{waiver}").data()
+    assert rules(report, "unchanged") == [PFC]
+    assert [each["ports"] for each in report["silenced"]] == [["leaf1:Ethernet2/1"]]
 
 
 def test_a_waiver_that_is_removed_or_made_longer(repo):
