@@ -59,9 +59,7 @@ def _note_limits(inquiry: Inquiry) -> bool:
     for rule in (rules.STORM, rules.MARGINAL, *_OF_PAUSES, *_OF_LOAD) if once else ():
         inquiry.findings.skip(rule, once, "one sample gives no rates, so only light, speed and state are judged")
     for rule in _OF_LOAD if (idle := devices - once - loaded) else ():
-        inquiry.findings.skip(
-            rule, idle, "no RDMA traffic was seen, and an idle fabric proves nothing about congestion"
-        )
+        inquiry.findings.skip(rule, idle, "its RDMA class was idle, and an idle fabric proves nothing about congestion")
     return not loaded
 
 

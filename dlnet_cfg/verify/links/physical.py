@@ -1,5 +1,6 @@
 """Links that are down, slow or marginal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from dlnet_cfg.verify.links.ends import FCS, FEC, FLAPS, SYMBOL, End, each_secon
 from dlnet_cfg.verify.links.inquiry import Inquiry, link
 from dlnet_cfg.verify.links.rules import MARGINAL
 
-_DARK_DBM = -30.0
+_DARK_DBM = -25.0  # modules with no light read from about -29 down to -40
 _ERRORS = (FEC, FCS, SYMBOL)
 
 
@@ -117,6 +118,8 @@ def _marginal(ends: Sequence[End]) -> Marginal | None:
 
 
 def _note_gaps(inquiry: Inquiry, ends: Sequence[End]) -> None:
+    if all(end.now.up is None for end in ends):
+        inquiry.lacks(MISSING, ends[0], "link state")
     for end in ends:
         if end.now.light is None:
             inquiry.lacks(MARGINAL, end, "light levels")
@@ -134,18 +137,27 @@ def _is_dark(end: End) -> bool:
     return bool(received) and max(received) <= _DARK_DBM
 
 
-def _report_down(inquiry: Inquiry, ends: Sequence[End]) -> bool:
+def _is_down(ends: Sequence[End]) -> bool:
     states = [end.now.up for end in ends]
-    dark = [end for end in ends if _is_dark(end)]
-    if False not in states and (True in states or not dark):
-        if True not in states:
-            inquiry.lacks(MISSING, ends[0], "link state")
-        return False
-    port = next(iter(dark or [end for end in ends if end.now.up is False])).port
-    message = f"the link from {port}{f' to {port.peer}' if port.peer else ''} is down"
-    inquiry.findings.add(MISSING, message + (f", and no light reaches {port}" if dark else ""), link(port))
-    inquiry.loss_is_explained |= any(end.before.up for end in ends)
-    return True
+    return False in states or (True not in states and any(map(_is_dark, ends)))
+
+
+def _report_down(inquiry: Inquiry, down: Sequence[Sequence[End]]) -> None:
+    # A port with no peer in the intent may be a spare, unless it has just been seen up.
+    down = [ends for ends in down if ends[0].port.peer or ends[0].before.up]
+    inquiry.loss_is_explained |= any(end.before.up for ends in down for end in ends)
+    lost = Counter(port.device for ends in down for port in link(ends[0].port))
+    cut_off = {device: None for device, count in lost.items() if count == len(device.ports) > 1}
+    for device in cut_off:
+        ports = [each for port in device.ports.values() for each in link(port)]
+        fix = f"Check that {device} is on and cabled, and that its ports are not shut down."
+        inquiry.findings.add(MISSING, f"all {len(device.ports):,} links of {device} are down", ports, fix=fix)
+    for ends in down:
+        dark = [end for end in ends if _is_dark(end)]
+        port = (dark or ends)[0].port
+        if not any(each.device in cut_off for each in link(port)):
+            message = f"the link from {port}{f' to {port.peer}' if port.peer else ''} is down"
+            inquiry.findings.add(MISSING, message + (f", and no light reaches {port}" if dark else ""), link(port))
 
 
 def _report_slow(inquiry: Inquiry, ends: Sequence[End]) -> None:
@@ -186,7 +198,11 @@ def _report_marginal(inquiry: Inquiry, found: list[Marginal]) -> list[Marginal]:
 
 def check(inquiry: Inquiry) -> list[Marginal]:
     """The marginal links, the worst first."""
-    working = [ends for ends in inquiry.links() if not _report_down(inquiry, ends)]
+    down: list[list[End]] = []
+    working: list[list[End]] = []
+    for ends in inquiry.links():
+        (down if _is_down(ends) else working).append(ends)
+    _report_down(inquiry, down)
     ranked = _report_marginal(inquiry, [found for ends in working if (found := _marginal(ends))])
     for ends in working:
         _report_slow(inquiry, ends)

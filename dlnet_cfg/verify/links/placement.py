@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from dlnet_cfg.fabric.finding import Severity
-from dlnet_cfg.fabric.names import spans
+from dlnet_cfg.fabric.names import spans, summary
 from dlnet_cfg.fabric.topology import Role
 from dlnet_cfg.fabric.values import Mode
 from dlnet_cfg.lint import RULES
@@ -20,6 +20,7 @@ _NIC_SHORTFALL = 0.25
 _SWITCH_SHORTFALL = 0.5
 _FULL = 0.8  # of line rate
 _NEARLY_IDLE = 0.25  # of the fullest uplink
+_RESTART = "If it finds none, restart the jobs: they keep their DSCP."
 
 
 def _misplaced(due: float, placed: float, total: float, share: float) -> float:
@@ -36,22 +37,33 @@ def _by_nic(inquiry: Inquiry, nic: End) -> float:
     return _misplaced(rdma, placed, nic.rate(BYTES) or 0, _NIC_SHORTFALL)
 
 
-def _arriving(inquiry: Inquiry, end: End) -> float:
-    far = inquiry.far(end.port)
-    if far is None or not far.busy:
-        return 0
-    return (far.rate(RDMA_BYTES) if far.rdma_sent is None else far.rdma_sent) or 0
-
-
-def _by_switch(inquiry: Inquiry, ends: Sequence[End]) -> float:
+def _report_switch(inquiry: Inquiry, ends: Sequence[End]) -> None:
     """What its neighbours send it as RDMA must leave it as RDMA."""
     placed = [inquiry.need(WRONG_PRIORITY, end, BYTES, end.promise.rdma_lanes) for end in ends]
     if None in placed:
-        return 0
-    others, lanes = inquiry.other_ports(ends[0].port.device).values(), ends[0].promise.rdma_lanes
+        return
+    switch, lanes = ends[0].port.device, ends[0].promise.rdma_lanes
+    others = inquiry.other_ports(switch).values()
     leaving = sum(filter(None, [*placed, *(window.rate(BYTES, lanes) for window in others)]))
     total = sum(window.rate(BYTES) or 0 for window in (*ends, *others))
-    return _misplaced(sum(_arriving(inquiry, end) for end in ends), leaving, total, _SWITCH_SHORTFALL)
+    senders = [far for end in ends if (far := inquiry.far(end.port)) and far.busy]
+    arriving = sum(far.rdma_sent or 0 for far in senders)
+    untold = [far for far in senders if far.rdma_sent is None and far.rate(RDMA_BYTES)]
+    perhaps = sum(far.rate(RDMA_BYTES) or 0 for far in untold)
+    if rate := _misplaced(arriving, leaving, total, _SWITCH_SHORTFALL):
+        suspects, whose, fix = [switch], "its neighbours' RDMA", causes.tell_apart(causes.SWITCH_MISPLACES)
+    elif rate := _misplaced(arriving + perhaps, leaving, total, _SWITCH_SHORTFALL):
+        suspects = [switch, *dict.fromkeys(far.port.device for far in untold)]
+        whose = f"RDMA from {summary(str(far.port) for far in untold)}"
+        candidates = causes.tell_apart(list(dict.fromkeys(causes.NIC_MISPLACES + causes.SWITCH_MISPLACES)))
+        fix = f"The NICs do not show their priority, so they may be to blame. {candidates} {_RESTART}"
+    else:
+        return
+    message = (
+        f"{switch} sends on {gigabits(rate)} of {whose} in queue {_fullest_other_lane(ends)} and not {spans(lanes)}"
+    )
+    inquiry.findings.add(WRONG_PRIORITY, message, devices=suspects, fix=fix, severity=_severity(ends[0]))
+    inquiry.loss_is_explained = True
 
 
 def _fullest_other_lane(ends: Sequence[End]) -> int:
@@ -72,18 +84,13 @@ def check_priorities(inquiry: Inquiry) -> None:
         rate, nic = rated[0]
         wrong = f"priority {_fullest_other_lane([nic])} and not {spans(nic.promise.rdma_lanes)}"
         message = f"{nic.port} sends {gigabits(rate)} of RDMA in {wrong}{and_others(rated, 'NIC')}"
-        fix = f"{causes.tell_apart(causes.NIC_MISPLACES)} If it finds none, restart the jobs: they keep their DSCP."
+        fix = f"{causes.tell_apart(causes.NIC_MISPLACES)} {_RESTART}"
         ports = [end.port for _, end in rated]
         inquiry.findings.add(WRONG_PRIORITY, message, ports, fix=fix, severity=_severity(nic), subject="nic")
         inquiry.loss_is_explained = True
-    for switch, every in inquiry.switches().items():
-        ends = [end for end in every if end.promise.rdma_lanes]
-        if ends and (rate := _by_switch(inquiry, ends)):
-            wrong = f"queue {_fullest_other_lane(ends)} and not {spans(ends[0].promise.rdma_lanes)}"
-            message = f"{switch} sends on {gigabits(rate)} of its neighbours' RDMA in {wrong}"
-            fix = causes.tell_apart(causes.SWITCH_MISPLACES)
-            inquiry.findings.add(WRONG_PRIORITY, message, devices=[switch], fix=fix, severity=_severity(ends[0]))
-            inquiry.loss_is_explained = True
+    for every in inquiry.switches().values():
+        if ends := [end for end in every if end.promise.rdma_lanes]:
+            _report_switch(inquiry, ends)
 
 
 def _uplinks(inquiry: Inquiry, ends: Sequence[End]) -> list[list[tuple[float, End]]]:

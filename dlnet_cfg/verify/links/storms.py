@@ -101,9 +101,10 @@ def _paused_lanes(sender: End | None, receiver: End) -> frozenset[int]:
 
 def _directions(inquiry: Inquiry) -> Iterator[tuple[Port | None, Port | None]]:
     for end in inquiry.working:
-        yield end.port.peer, end.port
-        if inquiry.far(end.port) is None:
-            yield end.port, end.port.peer
+        if end.promise.lossless_lanes or end.promise.rdma_lanes:
+            yield end.port.peer, end.port
+            if inquiry.far(end.port) is None:
+                yield end.port, end.port.peer
 
 
 class _Tracer:
@@ -214,6 +215,8 @@ def _report_storm(inquiry: Inquiry, storm: Storm) -> None:
     else:
         fix = _behind(inquiry, sender.device)
     outcome = ", and nothing gets through" if origin.stopped else ", and the watchdog fires" if origin.watchdog else ""
+    if not origin.stalled and origin.stopped is None:
+        fix = f"The paused port's bytes were not read, so this may be only a slow receiver. If nothing passes: {fix}"
     inquiry.findings.add(STORM, _told(origin) + outcome, origin.ports, fix=fix, effect=_toll(inquiry, storm))
 
 

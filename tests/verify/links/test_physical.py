@@ -71,6 +71,20 @@ def test_a_down_link_is_not_also_marginal_or_slow():
     assert scene.only("link-missing").message.endswith(f"no light reaches {FAR}")
 
 
+def test_a_host_that_is_off_is_one_finding():
+    scene = Scene().without("gpu2").show("leaf1:Ethernet2/1", "leaf2:Ethernet2/1", up=False)
+    assert scene.only("link-missing").message == "all 2 links of gpu2 are down"
+
+
+def test_a_dark_module_is_a_missing_link_where_no_state_is_shown():
+    Scene().show(NEAR, FAR, up=None).show(NEAR, light=light(rx=-29.6)).only("link-missing")
+
+
+def test_a_spare_port_may_be_down(tmp_path):
+    scene = Scene(load_fabric(intent(tmp_path, 'links: [{a: "leaf1:Ethernet9/1"}]')))
+    assert scene.show("leaf1:Ethernet9/1", up=False).verify().findings == []
+
+
 def test_a_slow_link_is_seen_from_one_end():
     assert "200Gbps" in Scene().without("leaf1").show(FAR, speed=200 * GB).only("link-slow").message
 

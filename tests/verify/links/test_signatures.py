@@ -128,6 +128,14 @@ def test_the_wrong_priority_is_a_warning_in_lossy_mode(tmp_path):
     assert (found.severity, found.message) == ("warning", f"{NIC} sends 152.0 Gb/s of RDMA in priority 0 and not 3")
 
 
+def test_a_switch_is_not_blamed_alone_for_nics_that_hide_their_priority():
+    scene = Scene().without("spine1", "spine2")
+    scene.count(*scene.on("leaf1"), tx_bytes={0: 20 * GB, 3: 0}).count(*scene.on("gpu"), tx_bytes=None)
+    found = scene.only("rdma-in-wrong-priority")
+    assert found.devices == ("leaf1", "gpu1", "gpu2", "gpu3", "gpu4")
+    assert "app-traffic-class-unset" in found.fix
+
+
 @pytest.mark.parametrize(
     "innocent",
     [

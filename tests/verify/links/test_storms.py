@@ -92,6 +92,16 @@ def test_an_incast_that_pauses_hard_is_no_storm():
     assert ("leaf1",) in gaps(found.without("leaf1").verify(), "pause-storm").values()
 
 
+def test_flow_control_on_a_management_link_is_no_storm(tmp_path):
+    more = """
+        hosts: {bmc1: {managed: false, rails: [p0]}}
+        links: [{a: "leaf1:Ethernet9/1", b: "bmc1:p0", network: management}]
+        overrides: [{match: {network: management}, policy: {classes: {roce: {pfc: false}}}}]
+    """
+    scene = Scene(load_fabric(intent(tmp_path, more))).pause("bmc1:p0").count("leaf1:Ethernet9/1", pauses_sent={})
+    assert scene.verify().findings == []
+
+
 def test_a_slow_receiver_does_not_hide_a_stuck_nic():
     found = storm().pause("gpu2:eth0", 500_000, flowing=5 * GB).verify().findings
     assert [(each.rule, each.ports[0]) for each in found] == [("pause-storm", NIC), ("slow-receiver", "gpu2:eth0")]
