@@ -1,10 +1,11 @@
 import pytest
 
-from dlnet_cfg import platforms
+from dlnet_cfg import lab, platforms
 from dlnet_cfg.intent import load_fabric
+from dlnet_cfg.platforms import lldp
 from dlnet_cfg.transport.access import load_access
 from dlnet_cfg.verify import outputs
-from tests.support import Site, cli
+from tests.support import Site, cli, until
 
 pytestmark = pytest.mark.slow
 
@@ -57,6 +58,17 @@ def test_every_family_shows_its_links_health_and_lldp_where_it_has_it(site):
         assert (port.up, port.speed, port.fcs_errors, port.light[0].low_alarm) == (True, 400 * 10**9, 0, -9.9)
         assert None not in (port.cnps_sent, port.marks_received, port.rdma_tx_bytes, port.pauses_sent)
         assert [each.labels[0] for each in neighbours if each.port == "eth1"] == far_port
+
+
+def test_lldp_follows_swapped_cables(site):
+    lab.swap(site.lab, "gpu1:eth0", "gpu1:eth1")
+    try:
+        until(lambda: "Ethernet2" in lab.execute(site.lab, "gpu1", "lldpctl eth0"))
+    finally:
+        lab.swap(site.lab, "gpu1:eth0", "gpu1:eth1")
+    until(
+        lambda: [each.labels for each in lldp.read(lab.execute(site.lab, "gpu1", "lldpctl eth0"))] == [("Ethernet1",)]
+    )
 
 
 @pytest.mark.parametrize(
