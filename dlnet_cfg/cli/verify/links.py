@@ -100,7 +100,7 @@ def _record(health: Health, path: Path) -> bool:
         output.say(f"{path} was not written: a baseline is of a run with every device read and no finding")
         return False
     baseline.save(health.inquiry, path)
-    output.say(f"wrote {path}{', with light and speeds only: no load was seen' if health.idle else ''}")
+    output.say(f"wrote {path}{'' if health.loaded else ', with light and speeds only: no load was seen'}")
     return True
 
 

@@ -30,12 +30,16 @@ _OF_LOAD = (
 )
 RULES = (*_OF_STATE, *_OF_PAUSES, *_OF_LOAD)
 
+_ONE_SAMPLE = "one sample gives no rates, so only light, speed and state are judged"
+_IDLE = "its RDMA class was idle, and an idle fabric proves nothing about congestion"
+_LOAD_UNKNOWN = "no counter shows that it carried load, and only load proves anything about congestion"
+
 
 class Health(NamedTuple):
     verification: Verification
     marginal: Sequence[physical.Marginal]  # the worst first
     inquiry: Inquiry
-    idle: bool
+    loaded: bool
 
 
 def _by_device(fabric: Fabric, rounds: Sequence[Round]) -> tuple[dict[Device, list[Sample]], dict[str, str | None]]:
@@ -51,19 +55,23 @@ def _by_device(fabric: Fabric, rounds: Sequence[Round]) -> tuple[dict[Device, li
     return samples, read
 
 
-def _note_limits(inquiry: Inquiry) -> bool:
-    """Says where no rate, or no load, was there to judge. Returns whether that is everywhere."""
-    devices = {port.device for port in inquiry.ends}
+def _note_limits(inquiry: Inquiry) -> bool | None:
+    """Says where no rate, or no load, was there to judge. Returns whether the fabric was idle, if that is known."""
     once = {end.port.device for end in inquiry.ends.values() if not end.seconds}
     loaded = {end.port.device for end in inquiry.running if end.busy or end.port in inquiry.storming}
-    for rule in (rules.STORM, rules.MARGINAL, *_OF_PAUSES, *_OF_LOAD) if once else ():
-        inquiry.findings.skip(rule, once, "one sample gives no rates, so only light, speed and state are judged")
-    for rule in _OF_LOAD if (idle := devices - once - loaded) else ():
-        inquiry.findings.skip(rule, idle, "its RDMA class was idle, and an idle fabric proves nothing about congestion")
-    return not loaded
+    idle = {end.port.device for end in inquiry.running if end.busy is False} - loaded
+    untold = {port.device for port in inquiry.ends} - once - loaded - idle
+    for devices, skipped, reason in (
+        (once, (rules.STORM, rules.MARGINAL, *_OF_PAUSES, *_OF_LOAD), _ONE_SAMPLE),
+        (idle, _OF_LOAD, _IDLE),
+        (untold, _OF_LOAD, _LOAD_UNKNOWN),
+    ):
+        for rule in skipped if devices else ():
+            inquiry.findings.skip(rule, devices, reason)
+    return not loaded if loaded or idle else None
 
 
-def _covered(inquiry: Inquiry, seconds: float | None, idle: bool) -> str:
+def _covered(inquiry: Inquiry, seconds: float | None, idle: bool | None) -> str:
     links = units.count(sum(1 for _ in inquiry.links()), "link")
     if seconds is None:
         return f"{links}, one sample" if inquiry.ends else links
@@ -109,7 +117,7 @@ def check(fabric: Fabric, rounds: Sequence[Round], usual: baseline.Baseline | No
     seconds = median(elapsed) if elapsed else None
     details = {
         "seconds": seconds and round(seconds, 3),
-        "idle": idle if seconds else None,
+        "idle": idle,
         "marginal_links": [_marginal_data(each) for each in marginal],
         "storms": [_storm_data(storm) for storm in raging],
     }
@@ -117,4 +125,4 @@ def check(fabric: Fabric, rounds: Sequence[Round], usual: baseline.Baseline | No
     verification = inquiry.findings.result(
         _covered(inquiry, seconds, idle), ran, read, details=details, conclusive=bool(samples)
     )
-    return Health(verification, marginal, inquiry, idle)
+    return Health(verification, marginal, inquiry, loaded=idle is False)

@@ -139,9 +139,12 @@ class End(Window):
         return self.rate(BYTES, self.promise.rdma_lanes)
 
     @property
-    def busy(self) -> bool:
+    def busy(self) -> bool | None:
+        """None where no count of its traffic can be judged."""
         known = [rate for rate in (self.rdma_sent, self.rate(RDMA_BYTES)) if rate is not None]
-        return max(known) >= _BUSY_BYTES if known else (self.rate(PACKETS) or 0) >= _BUSY_PACKETS
+        if known:
+            return max(known) >= _BUSY_BYTES
+        return None if (packets := self.rate(PACKETS)) is None else packets >= _BUSY_PACKETS
 
 
 def each_second(rate: float, what: str) -> str:

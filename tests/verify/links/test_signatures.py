@@ -165,3 +165,10 @@ def test_an_idle_fabric_says_that_it_proves_nothing():
     assert (found.findings, found.details["idle"], found.covered) == ([], True, "16 links, idle, over 10s")
     ((reason, devices),) = gaps(found, "lossless-drops").items()
     assert ("proves nothing about congestion" in reason, len(devices)) == (True, 8)
+
+
+def test_a_load_that_is_not_shown_is_not_called_idle():
+    scene = Scene()
+    found = scene.count(*scene.ports, tx_bytes=None, packets=None, rdma_tx_bytes=None).verify()
+    assert (found.details["idle"], found.covered) == (None, "16 links over 10s")
+    assert "no counter shows that it carried load" in next(iter(gaps(found, "lossless-drops")))
