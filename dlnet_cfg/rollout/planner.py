@@ -25,7 +25,7 @@ from dlnet_cfg.rollout.transit import Passage, Transit
 from dlnet_cfg.rollout.waves import arrange
 
 # Whether each phase is for hosts. The switches are ready before the hosts need them, and let go after the hosts have.
-_PHASES = (
+PHASES = (
     (Stage.PREPARE, False),
     (Stage.PREPARE, True),
     (Stage.SWITCH_OVER, False),
@@ -35,7 +35,7 @@ _PHASES = (
 )
 
 
-class _Course:
+class Course:
     """One device's way from its reading to the intent, a stage at a time."""
 
     def __init__(self, device: Device, desired: Mapping[str, Settings], reading: Reading[Any], states: States) -> None:
@@ -104,11 +104,11 @@ class _Course:
         )
 
 
-def _courses(desired: Fabric, devices: Sequence[Device], observation: Observation, states: States) -> list[_Course]:
+def _courses(desired: Fabric, devices: Sequence[Device], observation: Observation, states: States) -> list[Course]:
     courses, obstacles = [], {}
     for device in devices:
         try:
-            courses.append(_Course(device, desired.settings_of(device), observation.readings[device.name], states))
+            courses.append(Course(device, desired.settings_of(device), observation.readings[device.name], states))
         except CannotChangeError as error:
             obstacles[device.name] = str(error)
     if obstacles:
@@ -116,10 +116,10 @@ def _courses(desired: Fabric, devices: Sequence[Device], observation: Observatio
     return courses
 
 
-def _waves(courses: Sequence[_Course], observed: Fabric, intent: Intent) -> Iterator[tuple[Wave, Passage]]:
+def _waves(courses: Sequence[Course], observed: Fabric, intent: Intent) -> Iterator[tuple[Wave, Passage]]:
     by_device = {course.device: course for course in courses}
     groups = []
-    for stage, hosts in _PHASES:
+    for stage, hosts in PHASES:
         steps = {c.device: c.steps[stage] for c in courses if stage in c.steps and c.device.is_host is hosts}
         groups += [(stage, canary, devices) for canary, devices in arrange(steps, intent.rollout)]
     transit = Transit(observed)
@@ -137,7 +137,7 @@ def _waves(courses: Sequence[_Course], observed: Fabric, intent: Intent) -> Iter
         yield wave, passage
 
 
-def _members(courses: Sequence[_Course], observed: Fabric, found: Survey, states: States) -> dict[str, Member]:
+def _members(courses: Sequence[Course], observed: Fabric, found: Survey, states: States) -> dict[str, Member]:
     members = {course.device.name: course.member(found.statuses[course.device.name]) for course in courses}
     for name in {name for member in members.values() for name in member.device.neighbours} - members.keys():
         if name in found.observation.readings:

@@ -13,8 +13,8 @@ from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import CannotChangeError, Disruption, Reading
+from dlnet_cfg.rollout import planner
 from dlnet_cfg.rollout.plan import Consent, Stage, States, Step
-from dlnet_cfg.rollout.planner import _Course
 from dlnet_cfg.workflows.review.kinds import Kind
 from dlnet_cfg.workflows.review.settings import differing
 
@@ -49,7 +49,7 @@ _OTHER_PORTS = Doubt(
 )
 
 
-class Course(_Course):
+class Course(planner.Course):
     """From a switch's reading."""
 
     may_flap = False  # the platform took the ports for down, and so may have said too little

@@ -12,7 +12,7 @@ from dlnet_cfg.intent.rollout import Rollout
 from dlnet_cfg.platforms.base import Disruption
 from dlnet_cfg.rollout import risks
 from dlnet_cfg.rollout.plan import Consent, Risk, Step, Wave
-from dlnet_cfg.rollout.planner import _PHASES
+from dlnet_cfg.rollout.planner import PHASES
 from dlnet_cfg.rollout.transit import Passage, Transit
 from dlnet_cfg.rollout.waves import arrange
 from dlnet_cfg.workflows.review.courses import NEW_INTERFACES, NEW_PORTS, Course, Doubt, course_of
@@ -73,7 +73,7 @@ def _waves(start: Fabric, courses: Mapping[Kind, Course], rollout: Rollout) -> I
     """A phase is linted once, in every order of its devices, however many waves it has."""
     phases = [
         (stage, taking)
-        for stage, hosts in _PHASES
+        for stage, hosts in PHASES
         if (taking := [kind for kind, c in courses.items() if stage in c.steps and kind.after.is_host is hosts])
     ]
     transit, number = Transit(start), 0
