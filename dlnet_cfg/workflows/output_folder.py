@@ -1,4 +1,4 @@
-"""The folder that `compile` writes. Only files that its manifest lists are ever replaced or removed."""
+"""A folder that `compile` or `export` writes. Only files that its manifest lists are ever replaced or removed."""
 
 import contextlib
 import json
@@ -6,9 +6,10 @@ import re
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
@@ -16,6 +17,21 @@ from dlnet_cfg.workflows.compile import MANIFEST
 
 _RULE = "invalid-output"
 _OUR_PATH = re.compile(r"(switches|hosts/\w[^/\0]*)(/\w[^/\0]*)+")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """The JSON file that says which of a folder's files are ours."""
+
+    name: str
+    paths: Callable[[Any], Iterable[str]]  # from its content; none may lead out of the folder
+
+
+def _compiled_paths(content: Any) -> Iterable[str]:
+    return filter(_OUR_PATH.fullmatch, {path for entry in content["devices"].values() for path in entry["files"]})
+
+
+_COMPILED = Manifest(MANIFEST, _compiled_paths)
 
 
 @dataclass(frozen=True)
@@ -40,17 +56,15 @@ def _reported(folder: Path) -> Iterator[None]:
         raise _refusal(folder, f"cannot be used: {error.strerror}", "Nothing in it was changed.") from None
 
 
-def _listed(folder: Path) -> set[str]:
-    manifest = folder / MANIFEST
-    if not manifest.exists():
+def _listed(folder: Path, manifest: Manifest) -> set[str]:
+    path = folder / manifest.name
+    if not path.exists():
         return set()
     try:
-        devices = json.loads(manifest.read_bytes())["devices"]
-        paths = {path for entry in devices.values() for path in entry["files"]}
-        return {MANIFEST, *filter(_OUR_PATH.fullmatch, paths)}
+        return {manifest.name, *manifest.paths(json.loads(path.read_bytes()))}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         fix = "Restore it, or choose another folder: it says which files may be replaced."
-        raise _refusal(manifest, "is not a manifest that dlnet-cfg wrote", fix) from None
+        raise _refusal(path, "is not a manifest that dlnet-cfg wrote", fix) from None
 
 
 def _staleness(folder: Path, files: Mapping[str, str], listed: set[str]) -> Staleness:
@@ -67,13 +81,13 @@ def _staleness(folder: Path, files: Mapping[str, str], listed: set[str]) -> Stal
 
 def check(folder: Path, files: Mapping[str, str]) -> Staleness:
     with _reported(folder):
-        return _staleness(folder, files, _listed(folder))
+        return _staleness(folder, files, _listed(folder, _COMPILED))
 
 
-def write(folder: Path, files: Mapping[str, str]) -> Staleness:
+def write(folder: Path, files: Mapping[str, str], manifest: Manifest = _COMPILED) -> Staleness:
     """Brings the folder up to date, or leaves it as it was. Returns what was out of date."""
     with _reported(folder):
-        listed = _listed(folder)
+        listed = _listed(folder, manifest)
         stale = _staleness(folder, files, listed)
         for name in stale.changed:
             if name not in listed:
