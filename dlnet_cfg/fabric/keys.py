@@ -89,6 +89,17 @@ RDMA_CM_TOS = Key[int]("rdma_cm_tos")
 FORCED_TOS = Key[int | Literal[False]]("forced_tos")
 JOB_ENV = "job_env."
 
+INTERRUPT_MODERATION = Key[int | Literal["adaptive"]]("host.interrupt_moderation")  # of received packets
+C_STATES = Key[bool | Literal["partly"]]("host.c_states")  # whether the host's processors may sleep deeply
+# In effect on the interface that has the port's address.
+ARP_IGNORE = Key[int]("host.arp.arp_ignore")
+ARP_ANNOUNCE = Key[int]("host.arp.arp_announce")
+ARP_FILTER = Key[int]("host.arp.arp_filter")
+RP_FILTER = Key[int]("host.arp.rp_filter")
+# With the values that the kernel defines.
+ARP = {ARP_IGNORE: (0, 1, 2, 3, 8), ARP_ANNOUNCE: (0, 1, 2), ARP_FILTER: (0, 1), RP_FILTER: (0, 1, 2)}
+HOST: tuple[Key[Any], ...] = (INTERRUPT_MODERATION, C_STATES, *ARP)
+
 
 def dcqcn_raw(name: str) -> Key[int]:
     """A congestion-control parameter under the name that the port's own NIC family gives it."""

@@ -65,6 +65,7 @@ class Device:
     managed: bool = True
     vtep: str | None = None
     ports: dict[str, "Port"] = field(default_factory=dict)  # those that the links name
+    tuned: bool = False  # it has `host` settings; without any, they are not even read
 
     @property
     def is_host(self) -> bool:

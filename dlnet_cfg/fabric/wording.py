@@ -12,6 +12,7 @@ _TIMES = (
     keys.DCQCN_INCREASE_TIMER,
     keys.DCQCN_ALPHA_TIMER,
     keys.DCQCN_CNP_INTERVAL,
+    keys.INTERRUPT_MODERATION,
 )
 _RATES = (keys.DCQCN_ADDITIVE_INCREASE, keys.DCQCN_HYPER_INCREASE)
 _SIZES = (keys.HEADROOM, keys.HEADROOM_POOL)
@@ -30,7 +31,7 @@ def _ramp(ramp: dict[str, Json]) -> str:
 
 def _number(setting: str, value: float, unit: Json) -> str:
     if setting in _TIMES:
-        return units.duration(value)
+        return "0us" if setting == keys.INTERRUPT_MODERATION and not value else units.duration(value)
     if setting in _RATES:
         return units.rate(value)
     if setting in _SIZES:

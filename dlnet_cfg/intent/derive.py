@@ -77,6 +77,7 @@ def derive(
         _dcqcn(sheet, policy["dcqcn"], classes, family)
         _cnp(sheet, layers, classes)
         _jobs(sheet, layers, classes, carries_jobs)
+        _declared(sheet, policy, keys.HOST)
     else:
         _watchdog(sheet, policy["watchdog"])
         _buffers(sheet, policy["buffers"])
@@ -107,8 +108,9 @@ def _facts(sheet: _Sheet, policy: Written, classes: Sequence[Class]) -> None:
     sheet.put(keys.IP_VERSION, 6 if policy["ip"].value == "v6" else 4, policy["ip"].origin)
 
 
-def _declared(sheet: _Sheet, policy: Written, facts: Iterable[Key[Any]]) -> None:
-    for key in facts:
+def _declared(sheet: _Sheet, policy: Written, named: Iterable[Key[Any]]) -> None:
+    """For keys that have the name of their place in the policy."""
+    for key in named:
         written = reduce(Written.__getitem__, key.removeprefix(keys.FACT).split("."), policy)
         if written.is_set:
             sheet.copy(key, written)

@@ -7,24 +7,11 @@ from dlnet_cfg.fabric.finding import Finding, Severity
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.intent.layers import Written
 from dlnet_cfg.platforms.base import Limitation
-
-_UNBUILT_ON_HOSTS = ("host",)
 
 
 def unsupported(subject: str, message: str, fix: str) -> Limitation:
     return Limitation("unsupported-setting", Key(subject), message, fix)
-
-
-def unbuilt(policy: Written, *, is_nic: bool) -> list[tuple[Limitation, Origin]]:
-    """The parts of a policy that are valid, and that no platform configures."""
-    found = []
-    for key in _UNBUILT_ON_HOSTS if is_nic else ():
-        if any(leaf.is_set for _, leaf in policy[key].leaves()):
-            fix = f"Remove it or write `{key}: keep`, and set it on the devices by other means."
-            found.append((unsupported(key, f"this release cannot configure `{key}`", fix), policy[key].origin))
-    return found
 
 
 @dataclass(slots=True)

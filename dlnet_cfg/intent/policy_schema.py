@@ -7,11 +7,13 @@ from pydantic_core import CoreSchema, core_schema
 
 from dlnet_cfg.fabric.values import ClassRole, Mode
 from dlnet_cfg.intent.values import (
+    ArpIgnore,
     Depth,
     Dscps,
     Factor,
     Keepable,
     Line,
+    Moderation,
     Name,
     OuterDscp,
     Priority,
@@ -126,8 +128,22 @@ class Telemetry(Section):
     vrf: Keepable[Name] | None = optional("The VRF in which the server listens.")
 
 
+class Arp(Section):
+    arp_ignore: Keepable[ArpIgnore] | None = optional("With 1 or 2, an interface answers only for its own addresses.")
+    arp_announce: Keepable[Annotated[int, whole(0, 2)]] | None = optional(
+        "With 1 or 2, it asks from a fitting address."
+    )
+    arp_filter: Keepable[Annotated[int, whole(0, 1)]] | None = optional("With 1, it answers only where routes use it.")
+    rp_filter: Keepable[Annotated[int, whole(0, 2)]] | None = optional(
+        "The check of sources: 0 none, 1 strict, 2 loose."
+    )
+
+
 class HostTuning(Section):
-    interrupt_moderation: Keepable[Duration] | None = optional("How long a NIC holds an interrupt back.")
+    interrupt_moderation: Keepable[Moderation] | None = optional(
+        "How long a NIC holds back the interrupt for a received packet, or `adaptive`."
+    )
+    arp: Keepable[Arp] | None = optional("Linux's ARP settings, on the interface that has a port's address.")
     c_states: Keepable[Flag] | None = optional("Whether processors may enter deep sleep states.")
 
 

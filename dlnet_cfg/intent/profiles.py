@@ -14,7 +14,6 @@ from dlnet_cfg.fabric.topology import Cable, Hardware, Port
 from dlnet_cfg.intent import classes, layers
 from dlnet_cfg.intent.derive import derive
 from dlnet_cfg.intent.layers import Layers, Written
-from dlnet_cfg.intent.limitations import unbuilt
 from dlnet_cfg.intent.mistakes import Mistakes
 from dlnet_cfg.intent.model import Intent
 from dlnet_cfg.intent.values import KEEP
@@ -72,6 +71,7 @@ class Profiles:
         ]
         self._is_whole = intent.gaps.sections.isdisjoint(("policy", "overrides"))
         self._profiles: dict[Hashable, Profile] = {}
+        self._last: list[tuple[int, Layers]] = []  # the overrides of the last stack, each with the merge so far
         self._merged = cache(self._merge)
         self._derived = cache(self._derive)
         self._fit = cache(_fit)
@@ -85,8 +85,20 @@ class Profiles:
             self._profiles[key] = self._profile(stack, port.hardware, device.is_host, device.managed, jobs, cable)
         return self._profiles[key]
 
+    def _layered(self, stack: Stack) -> Layers:
+        """Stacks mostly start alike, with the overrides that reach every port, and that start is merged once."""
+        last, alike = self._last, 0
+        while alike < min(len(last), len(stack)) and last[alike][0] == stack[alike]:
+            alike += 1
+        del last[alike:]
+        merged = last[-1][1] if last else self._shared
+        for index in stack[alike:]:
+            merged = merged.under(self._overrides[index])
+            last.append((index, merged))
+        return merged
+
     def _merge(self, stack: Stack) -> tuple[Layers, list[classes.Class]]:
-        merged = reduce(Layers.under, (self._overrides[index] for index in stack), self._shared)
+        merged = self._layered(stack)
         found = classes.classes_of(merged.policy, self._shared.policy)
         if self._is_whole:
             classes.check(found, self._mistakes)
@@ -108,4 +120,4 @@ class Profiles:
         told, origins = _with_cable(asked, origins, policy, cable) if cable else (asked, origins)
         fit = self._fit(hardware, told)
         limitations = [(limitation, origins.get(limitation.key)) for limitation in fit.limitations]
-        return Profile(asked, fit.settings, origins, [*limitations, *unbuilt(policy, is_nic=is_nic)])
+        return Profile(asked, fit.settings, origins, limitations)

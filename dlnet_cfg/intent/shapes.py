@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from dlnet_cfg import platforms
+from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.finding import Related
 from dlnet_cfg.fabric.meaning import same
 from dlnet_cfg.fabric.settings import Origins, Settings
@@ -102,4 +103,8 @@ def shapes_of(
         known[0].devices.append(device)
         settings += known[1]
         origins += known[2]
+    for shape, held, _ in shapes.values():
+        if any(key in each for each in set(held) for key in keys.HOST):
+            for device in shape.devices:
+                device.tuned = True
     return [shape for shape, _, _ in shapes.values()], settings, origins

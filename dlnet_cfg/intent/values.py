@@ -13,6 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, GetCoreSchemaHandler, GetJ
 from pydantic_core import CoreSchema, core_schema
 
 from dlnet_cfg import platforms
+from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.names import LONGEST_NAME, longest
 from dlnet_cfg.fabric.values import Threshold
 from dlnet_cfg.intent.ranges import RANGE, split_end
 from dlnet_cfg.intent.rule_names import RULE_NAMES, UNWAIVABLE
@@ -23,7 +25,6 @@ from dlnet_cfg.source.scalars import TRUTH, OneOrMany, Scalar, choice, measure, 
 T = TypeVar("T")
 
 
-_LONGEST_NAME = 128
 _CODE_POINTS = (
     {"default": 0, "be": 0, "ef": 46}
     | {f"cs{rank}": 8 * rank for rank in range(8)}
@@ -68,17 +69,34 @@ Keepable = Annotated[T | Keep, Words({"keep": KEEP})]
 Switchable = Annotated[T | Keep | bool, Words({"keep": KEEP, **TRUTH})]
 
 
+def _moderation(text: str) -> int | str:
+    if text.lower() == "adaptive":
+        return "adaptive"
+    if text[:1].isalpha():
+        raise BadValueError(text, "is not valid here", "Write a time like 8us, 0us for none, or `adaptive`.")
+    return quantities.parse_duration(text)
+
+
+def _one_of(numbers: tuple[int, ...]) -> Scalar:
+    word = choice(map(str, numbers))
+    return Scalar(lambda text: int(word.parse(text)), {"enum": list(numbers)})
+
+
+Moderation = Annotated[int | str, quantity(_moderation, "8us", "adaptive")]  # nanoseconds
+ArpIgnore = Annotated[int, _one_of(keys.ARP[keys.ARP_IGNORE])]
+
+
 def _name(kind: str, marks: str, *, ranges: bool = False, letters: str = "A-Za-z0-9") -> Scalar:
     shape = re.compile(rf"[{letters}{'*' if '*' in marks else ''}][{letters}{re.escape(marks)}]*")
     listed = " ".join(mark.replace(" ", "space") for mark in marks)
-    fix = f"Start with a letter or digit, and use up to {_LONGEST_NAME} letters, digits and these marks: {listed}"
+    fix = f"Start with a letter or digit, and use up to {LONGEST_NAME} letters, digits and these marks: {listed}"
 
     def parse(text: str) -> str:
         text = unicodedata.normalize("NFC", text)
-        sample = RANGE.sub("0", text) if ranges else text
+        sample, length = (RANGE.sub("0", text), longest(text)) if ranges and "[" in text else (text, len(text))
         if ranges and ("[" in sample or "]" in sample):
             raise BadValueError(text, "has brackets that do not pair up", "Write a range like [1-4].")
-        if not shape.fullmatch(sample) or ".." in sample or len(sample) > _LONGEST_NAME:
+        if not shape.fullmatch(sample) or ".." in sample or max(len(sample), length) > LONGEST_NAME:
             raise BadValueError(text, f"is not a valid {kind}", fix)
         return text
 

@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.platforms.base import Fit, Limitation
 
-_NIC_ONLY = ("dcqcn.", "cnp.", keys.JOB_ENV, keys.RDMA_CM_TOS, keys.FORCED_TOS, keys.DCBX_WILLING)
+_NIC_ONLY = ("dcqcn.", "cnp.", "host.", keys.JOB_ENV, keys.RDMA_CM_TOS, keys.FORCED_TOS, keys.DCBX_WILLING)
 
 
 class Draft:

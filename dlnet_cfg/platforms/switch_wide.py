@@ -1,4 +1,4 @@
-"""Settings that each port carries, and that a switch has only once."""
+"""Settings that each port carries, and that a device has only once."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
@@ -32,5 +32,5 @@ def conflicts(switch: str, settings: Mapping[str, Settings], group: Iterable[Key
             yield Conflict(asking, Limitation("unsupported-setting", key, message, fix))
             return
         message = f"{switch} has one {key}, so {words.popitem()[1]} also holds on {summary(keeping)}"
-        fix = "set it on all of the switch's ports, so that it is checked on all of them"
+        fix = f"set it on all of the {switch.split()[-1]}'s ports, so that it is checked on all of them"
         yield Conflict(tuple(settings), Limitation("setting-approximated", key, message, fix))

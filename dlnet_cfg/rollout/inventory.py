@@ -27,6 +27,7 @@ class DeviceRecord(BaseModel):
     hardware: tuple[Hardware, ...]  # the device's own first
     vtep: str | None
     ports: dict[str, PortRecord]
+    tuned: bool = False
 
     @classmethod
     def of(cls, device: Device) -> Self:
@@ -42,7 +43,7 @@ class DeviceRecord(BaseModel):
             )
             for name, port in device.ports.items()
         }
-        return cls(role=device.role, hardware=tuple(kinds), vtep=device.vtep, ports=ports)
+        return cls(role=device.role, hardware=tuple(kinds), vtep=device.vtep, ports=ports, tuned=device.tuned)
 
     @property
     def neighbours(self) -> set[str]:
@@ -50,7 +51,7 @@ class DeviceRecord(BaseModel):
 
     def restored(self, name: str) -> Device:
         """The device alone, which is all that a platform needs: its ports have no peers."""
-        device = Device(name, self.role, self.hardware[0], _ORIGIN, vtep=self.vtep)
+        device = Device(name, self.role, self.hardware[0], _ORIGIN, vtep=self.vtep, tuned=self.tuned)
         for index, (port, record) in enumerate(self.ports.items()):
             cable = Cable(_ORIGIN, record.speed, record.length)
             device.ports[port] = Port(index, device, port, self.hardware[record.hardware], cable, record.attachment)

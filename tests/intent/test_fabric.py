@@ -152,7 +152,7 @@ def test_ports_that_disagree_on_what_a_switch_has_once(work):
         ("policy: {buffers: {alpha: 1/4, pools: {lossless: 90%}}}", "90%", 24),
         ("policy: {load_balancing: per-packet}", "per-packet", 24),
         ("policy: {telemetry: {gnmi: true, client_ca: ours}}", "ours", 24),
-        ("policy: {host: {c_states: off}}", "host", 8),
+        ("policy: {host: {interrupt_moderation: 5ms}}", "5ms", 8),
         ("hosts: {'gpu[1-4]': {ports: {eth1: {nic: pollara}}}}", "gpu[1-4]", 8),
     ],
 )

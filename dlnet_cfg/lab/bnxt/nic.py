@@ -17,6 +17,7 @@ from dlnet_cfg.lab.linux.calls import kernel_error
 from dlnet_cfg.lab.linux.netdev import Netdevs
 from dlnet_cfg.lab.linux.nic import App, Buffers, Ets, Identity, Nic, Pause, Pfc
 from dlnet_cfg.lab.linux.tree import Tree
+from dlnet_cfg.lab.linux.tuning import Coalescing
 
 _MODEL = "thor2"
 _FIRMWARE_AGENT = "/etc/lab/firmware-lldp"  # stands for the NVM options: while it exists, the agent starts at boot
@@ -26,6 +27,7 @@ _DEBUGFS = "/sys/kernel/debug/bnxt_re"
 class Thor2(Nic):
     driver = "bnxt_en"
     firmware = "233.0.151.0/pkg 233.1.135.7"
+    first_coalescing = Coalescing(True, 10, 15, None, 28, 30)
     max_mtu = 9500
     identity = Identity(vendor=0x14E4, part=0x1760, oui=0x14E4, board="BCM957608")
     ets_cap = CLASSES
@@ -43,6 +45,13 @@ class Thor2(Nic):
     @property
     def qos(self) -> Qos:
         return self._qos.value
+
+    def set_coalescing(self, asked: Coalescing) -> None:
+        """The call that ends adaptation changes nothing else."""
+        held = self.coalescing.value
+        if held.adaptive_rx and not asked.adaptive_rx:
+            asked = held._replace(adaptive_rx=False)
+        self.coalescing.set(asked._replace(rx_usecs=asked.rx_usecs % 2**16))
 
     def pause(self) -> Pause:
         return self.qos.pause

@@ -16,6 +16,7 @@ from dlnet_cfg.lab.linux.calls import kernel_error
 from dlnet_cfg.lab.linux.netdev import Netdevs
 from dlnet_cfg.lab.linux.nic import App, Identity, Nic, Pause
 from dlnet_cfg.lab.linux.tree import Tree
+from dlnet_cfg.lab.linux.tuning import Coalescing
 
 _FIRST_BUS = 6
 _BUSES = 4  # a card has bridges of its own, so its address is not that of its network device
@@ -25,6 +26,7 @@ class Pollara(Nic):
     driver = "ionic"
     version = "25.08.4.004"
     firmware = "1.117.5-a-38"
+    first_coalescing = Coalescing(True, 64, None, False, 64, None)
     max_mtu = 9194
     identity = Identity(vendor=0x1DD8, part=0x1002, oui=0x1DD8, board="POLLARA-1Q400P")
     counts_fec = False
@@ -67,6 +69,14 @@ class Pollara(Nic):
     def passes_lldp(self) -> bool:
         """AMD lists LLDP as unsupported."""
         return False
+
+    def set_coalescing(self, asked: Coalescing) -> None:
+        """Both directions share an interrupt, whose timer counts to 63 in steps that are taken to be 3 µs."""
+        if asked.adaptive_tx or asked.tx_usecs != self.coalescing.value.rx_usecs:
+            raise kernel_error(errno.EINVAL)
+        if round(asked.rx_usecs / 3) > 63:
+            raise kernel_error(errno.ERANGE)
+        self.coalescing.set(asked._replace(tx_usecs=asked.rx_usecs))
 
     def pause(self) -> Pause:
         """The driver gives the two flags whatever the type of pause."""

@@ -21,6 +21,7 @@ from dlnet_cfg.lab.linux.tools.chassis import Chassis, systemd_detect_virt
 from dlnet_cfg.lab.linux.tools.dcb import dcb
 from dlnet_cfg.lab.linux.tools.lldp import lldpctl
 from dlnet_cfg.lab.linux.tools.rdma import ibv_devinfo, rdma
+from dlnet_cfg.lab.linux.tuning import Processors
 
 _NETDEV_NAME = re.compile(rf"(?!\.\.?$|lo$)[^\s/:\0]{{1,{MAX_NAME}}}")
 
@@ -58,7 +59,7 @@ class LinuxHost(Machine):
                 Vlan(carrier, nic.port.vlan, self.netdevs)
         self.watch_file(NCCL_CONF)
         addressing, chassis = Addressing(self.netdevs, self.nics, self.site.index), Chassis(self.netdevs, self.nics)
-        self.publishers.append(addressing.publish)
+        self.publishers += [addressing.publish, Processors(self.settings).publish]
         self.on_demand |= {"counters": self._counter_files, "gid": addressing.gid_files}
         self.tools |= {
             "ip": partial(addresses.ip, self.netdevs, addressing),

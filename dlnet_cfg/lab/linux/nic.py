@@ -14,6 +14,7 @@ from dlnet_cfg.lab.forwarding import Counters, Forwarding, Optic
 from dlnet_cfg.lab.linux.calls import kernel_error
 from dlnet_cfg.lab.linux.netdev import Netdev, Netdevs, Vlan
 from dlnet_cfg.lab.linux.tree import Tree, parse_number
+from dlnet_cfg.lab.linux.tuning import Coalescing
 
 DSCP_SELECTOR = "dscp-prio"
 ROCE_MTUS = (256, 512, 1024, 2048, 4096)
@@ -65,6 +66,7 @@ class Identity(NamedTuple):
 
 class Nic(Netdev, ABC):
     identity: Identity
+    first_coalescing: Coalescing
     ets_cap = 8  # traffic classes
     pfc_cap = 8  # those that can be lossless at once
     counts_fec = True
@@ -80,6 +82,11 @@ class Nic(Netdev, ABC):
         self._tree = netdevs.tree
         self._cm_tos = netdevs.settings.add(f"{self.name} {rdma} default_roce_tos", 0)
         self._cm_mode = netdevs.settings.add(f"{self.name} {rdma} default_roce_mode", "RoCE v2")
+        first = self.first_coalescing
+        self.coalescing = netdevs.settings.add(f"{self.name} coalesce", first, lambda held: held.apart_from(first))
+
+    @abstractmethod
+    def set_coalescing(self, asked: Coalescing) -> None: ...
 
     @abstractmethod
     def pause(self) -> Pause: ...

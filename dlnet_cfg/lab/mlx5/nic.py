@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,10 +11,12 @@ from dlnet_cfg.lab.blueprint import PortSpec
 from dlnet_cfg.lab.device import Device
 from dlnet_cfg.lab.errors import LabError
 from dlnet_cfg.lab.forwarding import Forwarding, Lane
+from dlnet_cfg.lab.linux.calls import kernel_error
 from dlnet_cfg.lab.linux.netdev import Netdevs
 from dlnet_cfg.lab.linux.nic import App, Buffers, Ets, Identity, Nic, Pause, Pfc
 from dlnet_cfg.lab.linux.settings import Setting
 from dlnet_cfg.lab.linux.tree import Tree, parse_number
+from dlnet_cfg.lab.linux.tuning import Coalescing
 from dlnet_cfg.lab.mlx5 import counters
 from dlnet_cfg.lab.mlx5.dcqcn import PARAMETERS, SWITCHES, Parameter
 from dlnet_cfg.lab.mlx5.qos import MAX_MTU, Qos
@@ -41,6 +44,7 @@ _LANES = tuple(Lane(priority, priority) for priority in range(8))  # it counts, 
 
 class ConnectX(Nic):
     driver = "mlx5_core"
+    first_coalescing = Coalescing(True, 8, 128, True, 8, 128)
     max_mtu = MAX_MTU
 
     def __init__(self, port: PortSpec, netdevs: Netdevs, host: Device, pci: str, rdma: str, *, ofed: bool) -> None:
@@ -62,6 +66,17 @@ class ConnectX(Nic):
     @property
     def qos(self) -> Qos:
         return self._qos.value
+
+    def set_coalescing(self, asked: Coalescing) -> None:
+        """Switching adaptation reopens the channels, with the driver's own figures in place of those asked for."""
+        if max(asked.rx_usecs, asked.tx_usecs) > 4095:
+            raise kernel_error(errno.ERANGE)
+        held = self.coalescing.value
+        if asked.adaptive_rx != held.adaptive_rx:
+            asked = asked._replace(rx_usecs=8 if asked.adaptive_rx else 3, rx_frames=128 if asked.adaptive_rx else 32)
+        self.coalescing.set(asked)
+        if self.coalescing.value.adaptive_rx != held.adaptive_rx:
+            self.bounce()
 
     def pause(self) -> Pause:
         return self.qos.pause

@@ -142,20 +142,31 @@ def _has_sibling(port: Port) -> bool:
     )
 
 
+def _arp_suffices(side: Side) -> bool:
+    """Whether each NIC answers and asks for its own addresses alone. Without source routing, a filter silences most."""
+    if (
+        side.get(keys.ARP_IGNORE) not in (1, 2)
+        or side.get(keys.ARP_ANNOUNCE) not in (1, 2)
+        or side.get(keys.ARP_FILTER) == 1
+    ):
+        return False
+    return side[keys.RP_FILTER] != 1  # some distributions start with 1, so it cannot be left unsaid
+
+
 def _flux(survey: Survey, end: End) -> Results:
     side, ports = end.side, survey.fabric.ports
     if not side.is_nic or not end.hops or side.get(keys.SUBNETS) == "per-rail" or side.get(keys.SOURCE_ROUTING):
         return
     several = (index for index in side.ports if _has_sibling(ports[index]))
     if keys.SUBNETS not in side.settings:
-        if next(several, None) is not None:
+        if next(several, None) is not None and not _arp_suffices(side):
             raise CannotCheckError(side, "`addressing` does not say whether a host's NICs share a subnet")
-    elif indices := list(several):
+    elif (indices := list(several)) and not _arp_suffices(side):
         part = part_of(survey.fabric, side, indices)
         yield Fault(
             "a host's NICs share a subnet, without source routing and ARP controls",
-            "Give each rail a subnet; or set arp_ignore, arp_announce and a routing table for each address, "
-            "and declare `addressing: {source_routing: true}`.",
+            "Give each rail a subnet; or set `host: {arp: {arp_ignore: 1, arp_announce: 2, rp_filter: 2}}`; "
+            "or give each address a routing table, and declare `addressing: {source_routing: true}`.",
             latest((part.cite(keys.SUBNETS, "the subnet is shared"), part.cite(keys.SOURCE_ROUTING, "it is off"))),
         )
 
@@ -165,7 +176,7 @@ def _flux(survey: Survey, end: End) -> Results:
     Severity.WARNING,
     why="Any NIC answers ARP for all of the host's addresses, so traffic gathers on one NIC and leaves the rest idle.",
     exceptions="Bonds, and NICs in different VLANs. VRFs and network namespaces count as source routing.",
-    remedy="Give each rail a subnet, or route by source address.",
+    remedy="Give each rail a subnet, set `host.arp`, or route by source address.",
     failing=policy("addressing: {subnets: shared}"),
     passing=policy("addressing: {subnets: shared, source_routing: true}"),
 )

@@ -12,6 +12,7 @@ from dlnet_cfg.platforms.bnxt import tables, udev
 from dlnet_cfg.platforms.bnxt.congestion import MODE, TUNING
 from dlnet_cfg.platforms.bnxt.layout import lay_out
 from dlnet_cfg.platforms.bnxt.state import STRAY
+from dlnet_cfg.platforms.linux import moderation
 from dlnet_cfg.platforms.linux.fit import Draft, refuse
 from dlnet_cfg.platforms.linux.limits import variable_limitations
 from dlnet_cfg.platforms.linux.qos import Request
@@ -19,8 +20,10 @@ from dlnet_cfg.platforms.linux.qos import Request
 MIN_MTU, MAX_MTU = 68, 9500
 
 _TABLES = (*keys.DSCP, *keys.PCP, *keys.PFC, *(key for queue in keys.QUEUE for key in (queue.strict, queue.share)))
+_LONGEST_MODERATION = 65535  # microseconds
 _SUPPORTED = frozenset(
     (
+        *keys.HOST,
         *(keys.MTU, keys.TRUST, keys.LINK_PAUSE, keys.DCBX_WILLING, keys.RDMA_CM_TOS, keys.FORCED_TOS),
         *(keys.CNP_DSCP, keys.CNP_PRIORITY, *keys.DCQCN, *_TABLES),
         *(udev.OVERWRITES, *STRAY.values()),
@@ -36,6 +39,7 @@ def fit(settings: Settings) -> Fit:
     limitations: list[Limitation] = []
     for step in (_unsupported, _mtu, _trust, _pfc, lay_out, _dcqcn, _raw, _dcbx):
         limitations += step(values)
+    limitations += moderation.fit("bnxt", _LONGEST_MODERATION, values)
     for limitation in variable_limitations(settings):
         limitations.append(refuse(values, limitation.key, limitation.message, limitation.fix))
     if keys.FORCED_TOS in values:

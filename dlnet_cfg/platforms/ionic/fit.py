@@ -10,14 +10,19 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Fit, Limitation
 from dlnet_cfg.platforms.ionic.card import CNP_DSCP, MAX_NO_DROP, MAX_QUEUES, PARAMETER_KEYS, STRICT_RATE
+from dlnet_cfg.platforms.linux import moderation
 from dlnet_cfg.platforms.linux.fit import Draft, refuse, whole_percents
 from dlnet_cfg.platforms.linux.limits import variable_limitations
 
 MIN_MTU, MAX_MTU = 68, 9194  # the port's 9216, less the Ethernet header, a tag and the checksum
 
 _MAX_PARAMETER = 2**32 - 1
+_LONGEST_MODERATION = (
+    2**32 - 1
+)  # microseconds that ethtool can ask for; the card's own limit is not known, and it refuses more
 _SUPPORTED = frozenset(
     (
+        *keys.HOST,
         *(keys.MTU, keys.TRUST, keys.LINK_PAUSE, keys.RDMA_CM_TOS, keys.FORCED_TOS),
         *(keys.CNP_PRIORITY, keys.DCBX_WILLING),
         *(*keys.DSCP, *keys.PCP, *keys.PFC, *keys.DCQCN, *PARAMETER_KEYS.values()),
@@ -43,6 +48,7 @@ def fit(settings: Settings, max_mtu: int) -> Fit:
     steps = (_raw, _unsupported, partial(_mtu, max_mtu), _trust, _lanes, _queues, _pause, _shares, _dcqcn, _cnp, _dcbx)
     for step in steps:
         limitations += step(values)
+    limitations += moderation.fit("ionic", _LONGEST_MODERATION, values)
     for limitation in variable_limitations(settings):
         limitations.append(refuse(values, limitation.key, limitation.message, limitation.fix))
     return Fit(Settings(values, settings.unknown, settings.assumed), tuple(limitations))

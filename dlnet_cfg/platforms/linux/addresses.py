@@ -7,6 +7,7 @@ from contextlib import suppress
 from ipaddress import IPv4Interface, IPv4Network
 
 from dlnet_cfg.platforms.inventory import Arp, Interface, Unknown
+from dlnet_cfg.platforms.linux.arp import SYSCTL
 from dlnet_cfg.platforms.linux.devices import json_entries
 from dlnet_cfg.platforms.linux.limits import NETDEV
 
@@ -15,7 +16,6 @@ _PREFIX = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}/[0-9]{1,2}"
 _ENTRY = re.compile(
     rf"^(?:[0-9]+: ({NETDEV})(?:@\S+)?:? |({NETDEV})(?:@\S+)? +(?:UP|DOWN|UNKNOWN) )(.*(?:\n[ \t].*)*)", re.M
 )
-_SYSCTL = re.compile(rf"net[./]ipv4[./]conf[./](\S+)[./]({'|'.join(Arp._fields)})(?: = |:|\n)([0-9])[ \t]*$", re.M)
 _RULE = re.compile(r"^[0-9]+:\s+from (\S+) (?:oif (\S+) )?.*?lookup (\S+)", re.M)
 _STOCK_TABLES = ("local", "main", "default")
 
@@ -31,7 +31,7 @@ class Addressing:
                 with suppress(ValueError):
                     self._addresses[name][IPv4Interface(prefix)] = None
         # sysctl writes the dot in a VLAN's name as a slash.
-        self._sysctls = {(scope.replace("/", "."), name): int(value) for scope, name, value in _SYSCTL.findall(text)}
+        self._sysctls = {(scope.replace("/", "."), name): int(value) for scope, name, value in SYSCTL.findall(text)}
         self._rules = _RULE.findall(text)
 
     def __bool__(self) -> bool:

@@ -11,7 +11,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Attachment, Device
 from dlnet_cfg.platforms import templates
 from dlnet_cfg.platforms.base import Boot
-from dlnet_cfg.platforms.linux import capture, dcb, environment, pause
+from dlnet_cfg.platforms.linux import capture, dcb, environment, pause, tuning
 from dlnet_cfg.platforms.linux.capture import Outputs
 from dlnet_cfg.platforms.linux.qos import Request
 from dlnet_cfg.platforms.linux.shell import remove_file, system_path, write_file
@@ -30,6 +30,7 @@ _NAMES = {
     "env_file": environment.ENV_FILE,
     "header": capture.HEADER,
     "footer": capture.FOOTER,
+    **tuning.FIGURES,
 }
 
 
@@ -77,11 +78,17 @@ def render(
     distinct = list(dict.fromkeys(port.settings for port in ports))
     variables = environment.requested(distinct)
     names = [port.name for port in ports]
+    tuned = any(key in settings for settings in distinct for key in keys.HOST)
+    profiles = [
+        _variables(settings, uses_dcb) | own_variables(settings) | (tuning.variables(settings) if tuned else {})
+        for settings in distinct
+    ]
     return {
         "apply.sh": templates.render(
             "linux/apply.sh.j2",
             family=family,
-            profiles=[_variables(settings, uses_dcb) | own_variables(settings) for settings in distinct],
+            profiles=profiles,
+            tuned=tuned,
             uses_dcb=uses_dcb,
             ports=[(port.name, port.attachment, distinct.index(port.settings) + 1) for port in ports],
             variables=[(name, value, environment.word(value)) for name, value in variables.items()],
@@ -92,12 +99,12 @@ def render(
         UNIT: templates.render("linux/unit.j2", devices=[name.replace("-", r"\x2d") for name in names], **_NAMES),
         "job.env": environment.env_text(variables),
         "install.sh": templates.render("linux/install.sh.j2", **_NAMES),
-        "collect.sh": collect_script(family, names),
+        "collect.sh": collect_script(family, names, tuned=tuned),
     }
 
 
-def collect_script(family: str, ports: list[str]) -> str:
-    return templates.render("linux/collect.sh.j2", family=family, ports=ports, **_NAMES)
+def collect_script(family: str, ports: list[str], *, tuned: bool) -> str:
+    return templates.render("linux/collect.sh.j2", family=family, ports=ports, tuned=tuned, **_NAMES)
 
 
 def _variables(settings: Settings, uses_dcb: bool) -> dict[str, str]:

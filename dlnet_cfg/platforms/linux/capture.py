@@ -26,7 +26,8 @@ _PORT_IN_COMMAND = re.compile(
     rf"(?:(?:-dev|-i)(?![ =]+[0-9]+(?!\S))|(?<![\w-])dev|--interface|^ethtool -\S+|^resolve)[ =]+({NETDEV})(?!\S)"
 )
 _PORT_IN_OUTPUT = re.compile(
-    rf"(?:^(?:Pause parameters|FEC parameters|Settings) for |sys/class/net/(?=[^/\s]+/ecn/))({NETDEV})[:/]", re.M
+    rf"(?:^(?:(?:Pause|Coalesce|FEC) parameters|Settings) for |sys/class/net/(?=[^/\s]+/ecn/))({NETDEV})[:/]",
+    re.M,
 )
 _LIKE_A_PORT = re.compile(r"(?<![A-Za-z0-9])(?:eth|en[opsP]|benic|ib|rdma|rail)[0-9][A-Za-z0-9]*")
 # A line of `grep -H`, or a bare path from `ls`. Of the colons in a path, only a PCI address's are expected.

@@ -1,6 +1,6 @@
 """The commands that take a host from one state to another. The inverse is the same walk, from the other end."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
@@ -11,7 +11,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
-from dlnet_cfg.platforms.linux import bundle, environment, links, rdma
+from dlnet_cfg.platforms.linux import arp, bundle, environment, links, rdma, tuning
 from dlnet_cfg.platforms.linux.state import H, LinuxHost, LinuxNic
 
 
@@ -25,6 +25,7 @@ class Family(Generic[H]):
     left_out: Callable[[H, str, Settings], Mapping[Key[Any], str]]
     reading_of: Callable[[H, str | None, Origin], Reading[H]]
     marking: Callable[[H, H], list[str]] = lambda _old, _new: []  # likewise, for what they send
+    adaptation: Disruption = Disruption.HITLESS  # of switching adaptive interrupt moderation on or off
 
 
 def change(
@@ -62,6 +63,8 @@ def change(
 
 def _require_known(port: str, wanted: Settings, observed: Settings) -> None:
     for key in wanted.owned():
+        if key in keys.HOST and key not in observed and key not in observed.unknown:
+            raise CannotChangeError(f"{key} of {port} was not read, so it could not be put back")
         if key in observed.unknown:
             raise CannotChangeError(
                 f"{key} of {port} could not be read, so it could not be put back: {observed.unknown[key]}"
@@ -75,6 +78,8 @@ def _granted(host: H, nic: LinuxNic, wanted: Settings) -> H:
             host = replace(host, links=links.with_mtu(host.links, chain, mtu))
     if (tos := wanted.get(keys.RDMA_CM_TOS)) is not None:
         host = replace(host, numbers={**host.numbers, nic.tos_path: tos})
+    if host.tuning:
+        host = replace(host, tuning=host.tuning.granted(wanted, host.links, nic.port, nic.attachment))
     return host
 
 
@@ -87,7 +92,7 @@ def _left_out(family: Family[H], host: H, port: str, wanted: Settings) -> dict[K
 
 def _accepting(family: Family[H], old: H, new: H) -> list[str]:
     """The MTU comes first, since a NIC sizes its PFC headroom from it."""
-    return links.commands(old.links, new.links) + family.commands(old, new)
+    return links.commands(old.links, new.links) + family.commands(old, new) + tuning.commands(old.tuning, new.tuning)
 
 
 def _sending(family: Family[H], old: H, new: H) -> list[str]:
@@ -103,7 +108,16 @@ def _disruption(family: Family[H], old: H, new: H, port: str) -> Disruption:
     # That a new MTU bounces the link is unconfirmed; it is the safe assumption.
     if any(old.links[name] != new.links[name] for name in _chain(old, port)):
         return Disruption.LINK_FLAP
-    return family.disruption(old, new, port)
+    return max((family.disruption(old, new, port), *_of_tuning(family, old, new, port)), key=list(Disruption).index)
+
+
+def _of_tuning(family: Family[H], old: H, new: H, port: str) -> Iterator[Disruption]:
+    if old.tuning and new.tuning:
+        before, after = old.tuning.moderations.get(port), new.tuning.moderations.get(port)
+        if before and after and before.adaptive != after.adaptive:
+            yield family.adaptation
+        if any(arp.starts_filtering(old.tuning.sysctls, new.tuning.sysctls, name) for name in _chain(old, port)):
+            yield Disruption.BRIEF_LOSS
 
 
 def _chain(host: LinuxHost[LinuxNic], port: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from dlnet_cfg.fabric.counters import Counters
+from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms import lldp, templates
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import Driver, Status
@@ -20,14 +21,15 @@ Health = Callable[[Capture], Mapping[str, Counters]]
 
 
 class LinuxDriver(Driver):
-    def __init__(self, name: str, login: Login, family: str, ports: Sequence[str], health: Health) -> None:
-        self._name, self._family, self._ports, self._health = name, family, sorted(ports), health
+    def __init__(self, device: Device, login: Login, family: str, health: Health) -> None:
+        self._name, self._ports, self._tuned = device.name, sorted(device.ports), device.tuned
+        self._family, self._health = family, health
         self._write_timeout = login.timeout * _WRITE_PATIENCE
         self._shell = Shell(login)
         self._watchdog = Watchdog(self._shell, self._write_timeout)
 
     def read(self) -> Capture:
-        return {self._name: output(self._shell, bundle.collect_script(self._family, self._ports))}
+        return {self._name: output(self._shell, bundle.collect_script(self._family, self._ports, tuned=self._tuned))}
 
     def neighbours(self) -> Sequence[lldp.Neighbour]:
         return lldp.read(output(self._shell, "! command -v lldpctl >/dev/null || lldpctl -f json\n"))

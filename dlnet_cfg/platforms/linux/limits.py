@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.platforms import switch_wide
 from dlnet_cfg.platforms.base import Conflict, Limitation
 
 # The kernel allows more punctuation, but a name also goes into shell words, paths and systemd units.
@@ -30,12 +31,13 @@ def variable_limitations(settings: Settings) -> Iterator[Limitation]:
 
 
 def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
-    """A host has one job environment."""
+    """A host has one job environment, and one set of processors."""
     asked: dict[str, dict[str, str]] = {}
     for port, held in settings.items():
         for name, value in held.under(keys.JOB_ENV).items():
             asked.setdefault(name, {})[port] = value
-    return [_conflict(name, values) for name, values in asked.items() if len(set(values.values())) > 1]
+    found = [_conflict(name, values) for name, values in asked.items() if len(set(values.values())) > 1]
+    return [*found, *switch_wide.conflicts("a host", settings, [keys.C_STATES])]
 
 
 def _conflict(name: str, values: Mapping[str, str]) -> Conflict:

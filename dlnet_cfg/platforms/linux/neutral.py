@@ -47,11 +47,13 @@ def reading(
         for fill in fills:
             fill(sheet, host, nic)
         _rdma_cm(sheet, host, nic)
+        _tuning(sheet, host, nic)
         if nic.unusable:
             sheet.unknown = dict.fromkeys((*sheet.values, *sheet.unknown, *keys.DSCP), nic.unusable)
         _variables(sheet, variables)
         settings[port], origins[port] = Settings(sheet.values, sheet.unknown, sheet.assumed), sheet.origins
-    return Reading(family, hostname, settings, origins, host, hashlib.sha256(repr(host).encode()).hexdigest())
+    digest = hashlib.sha256(f"{host!r}{host.tuning or ''}".encode()).hexdigest()
+    return Reading(family, hostname, settings, origins, host, digest)
 
 
 def _mtu(sheet: Sheet, host: LinuxHost[LinuxNic], nic: LinuxNic) -> None:
@@ -92,6 +94,16 @@ def _rdma_cm(sheet: Sheet, host: LinuxHost[LinuxNic], nic: LinuxNic) -> None:
         sheet.put(keys.RDMA_CM_TOS, tos, host.origins.get(nic.tos_path), assumed=not host.rdma_cm_loaded)
     if nic.roce_version:
         sheet.put(keys.ROCE_VERSION, nic.roce_version, host.origins.get(f"mode.{nic.port}"))
+
+
+def _tuning(sheet: Sheet, host: LinuxHost[LinuxNic], nic: LinuxNic) -> None:
+    if host.tuning is None:
+        return
+    for key in keys.HOST:
+        try:
+            sheet.put(key, *host.tuning.held(key, host.links, nic.port, nic.attachment))
+        except LookupError as error:
+            sheet.unknown[key] = str(error)
 
 
 def _variables(sheet: Sheet, variables: Mapping[str, Line]) -> None:

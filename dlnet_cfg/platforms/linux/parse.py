@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Attachment, Device
 from dlnet_cfg.platforms.base import Capture, Reading
-from dlnet_cfg.platforms.linux import bundle, environment, links, pause, rdma
+from dlnet_cfg.platforms.linux import bundle, environment, links, pause, rdma, tuning
 from dlnet_cfg.platforms.linux.capture import Outputs
 from dlnet_cfg.platforms.linux.qos import Qos
 from dlnet_cfg.platforms.linux.state import H, LinuxHost, LinuxNic
@@ -33,6 +33,7 @@ def read_host(outputs: Outputs, device: Device | None, driver: str) -> LinuxHost
         environment=environment.read(outputs),
         installed=bundle.read(outputs),
         lldpad=_lldpad(outputs, origins),
+        tuning=tuning.read(outputs, interfaces, expected=bool(device and device.tuned)),
         rdma_cm_loaded=loaded,
         rdma_cm_open=frozenset(path.rpartition("/")[2] for path in outputs.files if path.startswith(rdma.CONFIGFS)),
         origins=origins,

@@ -63,4 +63,4 @@ class LinuxPlatform(Platform[H]):
     def driver(self) -> "Connect":
         from dlnet_cfg.platforms.linux.driver import LinuxDriver
 
-        return lambda device, login: LinuxDriver(device.name, login, self.name, list(device.ports), self.health)
+        return lambda device, login: LinuxDriver(device, login, self.name, self.health)

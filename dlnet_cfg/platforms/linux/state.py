@@ -12,6 +12,7 @@ from dlnet_cfg.platforms.linux.bundle import Installed
 from dlnet_cfg.platforms.linux.environment import Environment
 from dlnet_cfg.platforms.linux.links import Links
 from dlnet_cfg.platforms.linux.qos import Qos
+from dlnet_cfg.platforms.linux.tuning import Tuning
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +46,7 @@ class LinuxHost(Generic[N_co]):
     environment: Environment
     installed: Installed | None
     lldpad: bool | None
+    tuning: Tuning | None = field(repr=False)  # in the digest only where it was read
     rdma_cm_loaded: bool = field(repr=False)
     rdma_cm_open: frozenset[str] = field(repr=False)  # the devices whose configfs folder someone has left
     origins: Mapping[str, Origin] = field(repr=False, compare=False)  # by path, and `lldpad`, `pause.PORT`, `mode.PORT`

@@ -25,7 +25,10 @@ _CNP_PRIORITY_MODE = "np_cnp_prio_mode"  # writing the priority through debugfs 
 def change(
     reading: Reading[Host], device: Device, settings: Mapping[str, Settings], intended: Mapping[str, Settings]
 ) -> Change[Host]:
-    family = common.Family(_granted, _nic_commands, _disruption, _left_out, reading_of, _marking_commands)
+    # To switch adaptive moderation, the driver drops the carrier and reopens its channels.
+    family = common.Family(
+        _granted, _nic_commands, _disruption, _left_out, reading_of, _marking_commands, Disruption.LINK_FLAP
+    )
     return common.change(family, reading, device, settings, render.render(bundle.ports_of(device, intended)))
 
 

@@ -9,14 +9,17 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Fit, Limitation
+from dlnet_cfg.platforms.linux import moderation
 from dlnet_cfg.platforms.linux.fit import Draft, refuse, whole_percents
 from dlnet_cfg.platforms.linux.limits import variable_limitations
 from dlnet_cfg.platforms.mlx5.dcqcn import PARAMETERS, Parameter
 
 MIN_MTU, MAX_MTU = 68, 9978
 
+_LONGEST_MODERATION = 4095  # microseconds
 _SUPPORTED = frozenset(
     (
+        *keys.HOST,
         *(keys.MTU, keys.TRUST, keys.LINK_PAUSE, keys.DCBX_WILLING, keys.RDMA_CM_TOS, keys.FORCED_TOS),
         *(*keys.DSCP, *keys.PCP, *keys.PFC, *keys.DCQCN),
         *(key for queue in keys.QUEUE for key in (queue.strict, queue.share)),
@@ -32,6 +35,7 @@ def fit(settings: Settings) -> Fit:
     limitations: list[Limitation] = []
     for step in (_raw, _unsupported, _mtu, _trust, _lanes, _pause, _shares, _dcqcn, _dcbx):
         limitations += step(values)
+    limitations += moderation.fit("mlx5", _LONGEST_MODERATION, values)
     for limitation in variable_limitations(settings):
         limitations.append(refuse(values, limitation.key, limitation.message, limitation.fix))
     return Fit(Settings(values, settings.unknown, settings.assumed), tuple(limitations))

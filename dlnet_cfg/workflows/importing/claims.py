@@ -46,6 +46,10 @@ def _objection(key: Key[Any], held: Settings) -> str | None:
         return "it is a time, and an intent takes sizes"
     if key == keys.LOAD_BALANCING and value == "least-loaded":
         return UNSAYABLE
+    if key == keys.C_STATES and value == "partly":
+        return "only some of the deep states are on, which an intent cannot say"
+    if key in keys.ARP and value not in keys.ARP[key]:
+        return UNSAYABLE
     if key in keys.TELEMETRY and held.get(keys.GNMI_TLS) is False:
         return "the gNMI server has no TLS, which an intent cannot say"
     if key in keys.TELEMETRY and isinstance(value, str) and valid_name(value) != value:

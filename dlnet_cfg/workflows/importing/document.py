@@ -118,7 +118,7 @@ def _keys(edit: Edit, tree: Tree) -> list[Key[Any]]:
     classes = tree["classes"]
     if section == "classes" and edit.path[1:] and isinstance(classes, dict):
         return _class_keys(edit, classes.get(edit.path[1]) or edit.old)
-    fields = {**policy.PORT, **policy.SECTIONS.get(section, {}), **policy.SECTIONS["pools"]}
+    fields = {**policy.PORT, **policy.SECTIONS.get(section, {}), **policy.SECTIONS["pools"], **policy.SECTIONS["arp"]}
     if last in fields:
         return [fields[last][0]]
     whole = [key for key, _ in policy.SECTIONS.get(section, {}).values()]

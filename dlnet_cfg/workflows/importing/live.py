@@ -72,7 +72,7 @@ def _identify(name: str, login: Login, drivers: Mapping[str, Connect], silent: d
 def _read(name: str, kind: str, connect: Connect, login: Login, silent: dict[str, str]) -> Seen:
     platform = platforms.get(kind)
     origin, hardware = Origin(name), Hardware(kind, chip=platform.chip(None))
-    device = Device(name, Role.HOST if platform.is_nic else Role.LEAF, hardware, origin)
+    device = Device(name, Role.HOST if platform.is_nic else Role.LEAF, hardware, origin, tuned=platform.is_nic)
     nics: Mapping[str, str] = {}
     if platform.is_nic:
         with connect(device, login) as driver:

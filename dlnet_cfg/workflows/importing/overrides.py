@@ -16,7 +16,7 @@ from dlnet_cfg.workflows.importing.spelling import KEEP, Tree, one_or_many
 Path = tuple[str, ...]
 
 _FOR_SWITCHES = ("watchdog", "buffers", "load_balancing", "telemetry")
-_FOR_NICS = ("dcqcn", "job_env")
+_FOR_NICS = ("dcqcn", "job_env", "host")
 OMITTED = {"link_pause": "false", "unlisted": "default", "pfc": "false", "strict": "false", "ecn": "off"}
 OMITTED |= dict.fromkeys((*_FOR_SWITCHES, *_FOR_NICS), KEEP)
 _MOST_CANDIDATES = 16

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from dlnet_cfg.fabric import keys, units
@@ -10,6 +11,7 @@ from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.names import spans
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold
+from dlnet_cfg.fabric.wording import words
 from dlnet_cfg.workflows.importing.classes import OTHER, ROCE, Class, Norm, classes_of, keeps_unlisted
 from dlnet_cfg.workflows.importing.spelling import KEEP, Tree, number, scalar
 
@@ -52,6 +54,11 @@ SECTIONS: Mapping[str, Fields] = {
         "port": (keys.GNMI_PORT, str),
         "vrf": (keys.GNMI_VRF, scalar),
     },
+    "host": {
+        "interrupt_moderation": (keys.INTERRUPT_MODERATION, partial(words, keys.INTERRUPT_MODERATION)),
+        "c_states": (keys.C_STATES, partial(words, keys.C_STATES)),
+    },
+    "arp": {key.rpartition(".")[2]: (key, str) for key in keys.ARP},
     "pools": {"lossless": (keys.LOSSLESS_POOL, _percent), "lossy": (keys.LOSSY_POOL, _percent)},
     "dcqcn": {
         "g": (keys.DCQCN_G, str),
@@ -81,7 +88,11 @@ def policy_of(claim: Settings, norm: Norm, family: str | None) -> Tree:
     policy["classes"] = _classes(claim, classes, is_nic=family is not None) or KEEP
     policy["unlisted"] = KEEP if keeps_unlisted(claim) else "default"
     if family:
-        return policy | {"dcqcn": _dcqcn(claim, classes, family), "job_env": _job_env(claim, classes)}
+        return policy | {
+            "dcqcn": _dcqcn(claim, classes, family),
+            "job_env": _job_env(claim, classes),
+            "host": _host(claim),
+        }
     policy |= {"watchdog": _watchdog(claim), "buffers": _buffers(claim)}
     telemetry = _given(claim, SECTIONS["telemetry"]) if keys.GNMI in claim else KEEP
     return policy | {"load_balancing": _or_keep(claim, keys.LOAD_BALANCING, str), "telemetry": telemetry}
@@ -164,6 +175,11 @@ def _dcqcn(claim: Settings, classes: Sequence[Class], family: str) -> Tree:
     tree: Tree = {"enabled": _flag(states.pop()) if len(states) == 1 and None not in states else KEEP}
     raw: Tree = {name: str(int(value)) for name, value in claim.under(keys.DCQCN_RAW).items()}
     return tree | _given(claim, SECTIONS["dcqcn"]) | ({"raw": {family: raw}} if raw else {})
+
+
+def _host(claim: Settings) -> str | Tree:
+    arp = _given(claim, SECTIONS["arp"])
+    return _given(claim, SECTIONS["host"]) | ({"arp": arp} if arp else {}) or KEEP
 
 
 def _job_env(claim: Settings, classes: Sequence[Class]) -> Tree:

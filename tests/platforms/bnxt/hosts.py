@@ -55,6 +55,7 @@ class Wish:
 class Bench:
     def __init__(self, lab, folder):
         self.lab, self.folder = lab, folder
+        self._collect = self.wish({"host": {"c_states": False}}).files["collect.sh"]
         self.usual = self.wish()
 
     def wish(self, policy=None):
@@ -70,7 +71,7 @@ class Bench:
         return self.lab.run(f"DLNET_WAIT=0; set -- {' '.join(arguments)}\n{wish.files['apply.sh']}")
 
     def collect(self):
-        return self.run(self.usual.files["collect.sh"])
+        return self.run(self._collect)
 
     def read(self):
         return PLATFORM.parse({"collect.txt": self.collect()}, self.usual.device)

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.platforms.bnxt import PLATFORM
 from tests.platforms.bnxt.hosts import STACKS, Wish, bench
+from tests.platforms.linux import tuning
 
 EFFORTS = [2, pytest.param(12, marks=pytest.mark.slow)]
 EDITS = (
+    *tuning.EDITS,
     "dcb ets set dev eth0 tc-tsa all:strict 0:ets 1:ets 2:ets tc-bw all:0 0:30 1:60 2:10",
     "dcb ets set dev eth0 prio-tc 2:2",
     "dcb pfc set dev eth0 prio-pfc all:off",
@@ -41,7 +43,8 @@ def policies(draw):
         classes["store"] = {"role": "storage", "dscp": [10, 12], "priority": store}
     raw = draw(st.dictionaries(st.sampled_from(["g", "rtt", "init_cr"]), st.integers(10, 99), max_size=2))
     dcqcn = {"enabled": draw(st.sampled_from([True, False, "keep"])), "raw": {"bnxt": raw}}
-    return {"mtu": draw(st.sampled_from([4200, 9000, "keep"])), "classes": classes, "dcqcn": dcqcn}
+    mtu = draw(st.sampled_from([4200, 9000, "keep"]))
+    return {"mtu": mtu, "classes": classes, "dcqcn": dcqcn, "host": draw(tuning.policies())}
 
 
 def holding(law, stack, examples, folder):

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from tests.platforms.ionic.hosts import CARD, RECIPE, bench, fit
+from tests.platforms.linux import tuning
 
 EFFORTS = [4, pytest.param(40, marks=pytest.mark.slow)]
 # The card refuses some of these in some states, which leaves it as it was.
 EDITS = (
     *RECIPE,
+    *tuning.EDITS,
     f"nicctl update port {CARD} --pause-type none",
     f"nicctl update port {CARD} --rx-pause disable",
     f"nicctl update port {CARD} --mtu 4200",
@@ -42,6 +44,7 @@ def desired(draw):
         **{keys.QUEUE[n].strict: False for n in (0, *classes)},
         keys.QUEUE[cnp].strict: draw(st.booleans()),
     }
+    values |= draw(st.fixed_dictionaries({}, optional=tuning.OPTIONAL))
     lossless = draw(st.sets(st.sampled_from(sorted(classes.keys() - {cnp}))))
     pause = Duplex.OFF if lossless else draw(st.sampled_from(Duplex))
     tos = dscps[0] * 4 + 2

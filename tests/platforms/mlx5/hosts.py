@@ -78,7 +78,7 @@ class Bench:
         return self.lab.run(f"DLNET_WAIT=0; set -- {' '.join(arguments)}\n{self.bundle(values)['apply.sh']}")
 
     def collect(self):
-        return self.run(self.bundle({})["collect.sh"])
+        return self.run(self.bundle({keys.C_STATES: False})["collect.sh"])
 
     def read(self):
         return PLATFORM.parse({"collect.txt": self.collect()}, self.device)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
+from tests.platforms.linux import tuning
 
 _EIGHT = st.integers(0, 7)
 _TEXT = st.text(" \"'$`\\&/;#=^,*()aZ09é", max_size=8)
@@ -25,6 +26,7 @@ _OPTIONAL = {
     keys.UCX_TC: st.sampled_from(["98", "106"]),
     keys.job_env("NCCL_DEBUG"): _TEXT,
     keys.job_env("OTHER"): _TEXT,
+    **tuning.OPTIONAL,
 }
 
 
@@ -50,6 +52,7 @@ def desired(draw):
 
 
 _ON_BOTH = [
+    *tuning.EDITS,
     "ip link set dev stor0 mtu 9100",
     "ip link set dev bond0 mtu 9100",
     "ip link set dev bond0 mtu 9200; ip link set dev bond0.3051 mtu 9100",

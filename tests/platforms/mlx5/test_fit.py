@@ -62,7 +62,7 @@ def test_what_can_only_be_come_near_is_reported_with_both_values(key, asked, hel
         ({keys.DSCP[24]: Lane(3, 3), keys.DSCP[26]: Lane(3, 4)}, "one queue"),
         ({keys.job_env("A"): "two\nlines"}, "line break"),
         ({keys.job_env("A;B"): "1"}, "name of a variable"),
-        ({keys.Key("host.c_states"): False}, "cannot be set"),
+        ({keys.Key("host.governor"): False}, "cannot be set"),
     ],
 )
 def test_what_cannot_be_done_is_refused(values, words):

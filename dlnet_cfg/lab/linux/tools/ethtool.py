@@ -1,15 +1,16 @@
-"""`ethtool`, alone and with `-i`, `-a`, `-A`, `-S`, `-m` and `--show-fec`."""
+"""`ethtool`, alone and with `-i`, `-a`, `-A`, `-c`, `-C`, `-S`, `-m` and `--show-fec`."""
 
 from __future__ import annotations
 
 from dlnet_cfg.lab.linux.calls import Call, ToolError, lines
 from dlnet_cfg.lab.linux.netdev import Netdev, Netdevs
 from dlnet_cfg.lab.linux.nic import Nic
-from dlnet_cfg.lab.linux.tools import physical
+from dlnet_cfg.lab.linux.tools import coalesce, physical
 
 KERNEL = "6.8.0-51-generic"
 _BAD_USAGE = "ethtool: bad command line argument(s)\nFor more information run ethtool -h"
 _LONG = {"--driver": "-i", "--show-pause": "-a", "--pause": "-A", "--statistics": "-S", "--module-info": "-m"}
+_LONG |= {"--show-coalesce": "-c", "--coalesce": "-C"}
 
 
 def ethtool(netdevs: Netdevs, call: Call) -> str:
@@ -21,7 +22,7 @@ def ethtool(netdevs: Netdevs, call: Call) -> str:
         raise ToolError(_BAD_USAGE)
     option, name, *rest = args
     option = _LONG.get(option, option)
-    if option not in ("", "--show-fec", *_LONG.values()) or (rest and option != "-A"):
+    if option not in ("", "--show-fec", *_LONG.values()) or (rest and option not in ("-A", "-C")):
         raise ToolError(_BAD_USAGE)
     netdev = netdevs.by_name.get(name)
     if option == "-i":
@@ -29,7 +30,7 @@ def ethtool(netdevs: Netdevs, call: Call) -> str:
             cause = "No such device" if netdev is None else "Operation not supported"
             raise ToolError(f"Cannot get driver information: {cause}", 71)
         return _driver(netdev)
-    wanted = _pause_parameters(rest)
+    wanted = _pause_parameters(rest) if option == "-A" else {}
     if netdev is None:
         raise ToolError("netlink error: no device matches name (offset 24)\nnetlink error: No such device")
     if not isinstance(netdev, Nic):
@@ -40,6 +41,8 @@ def ethtool(netdevs: Netdevs, call: Call) -> str:
         )
     if option in ("", "-m"):
         return physical.module(netdev) if option else physical.settings(netdev)
+    if option in ("-c", "-C"):
+        return coalesce.show(netdev) if option == "-c" else coalesce.change(netdev, rest)
     if option == "--show-fec":
         return physical.fec(netdev, statistics)
     if option == "-S":
