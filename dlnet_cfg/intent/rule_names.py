@@ -99,6 +99,7 @@ UNWAIVABLE = (
     "benchmark-slow",
     "audit-overlap",
     "cable-left-out",
+    "invalid-baseline",
     "invalid-benchmark",
     "device-unread",
     "invalid-config",
@@ -110,4 +111,5 @@ UNWAIVABLE = (
     "setting-unknown",
     "stale-output",
     "unsupported-setting",
+    "verify-inconclusive",
 )

@@ -11,7 +11,8 @@ from dlnet_cfg.verify.result import Verification
 
 def summary(found: Verification) -> str:
     unread = f"; {units.count(len(found.unread), 'device')} unreachable" if found.unread else ""
-    return f"{found.covered}: {findings.ending(found.findings, found.not_checked, found.waived)}{unread}"
+    ending = findings.ending(found.findings, found.not_checked, found.waived)
+    return f"{found.covered}: {ending}{unread}{'' if found.conclusive else '; inconclusive'}"
 
 
 def _unreachable(found: Verification) -> list[str]:
@@ -32,4 +33,5 @@ def data(found: Verification) -> dict[str, object]:
     devices = {
         name: {"status": "read" if why is None else "unreachable", "error": why} for name, why in found.devices.items()
     }
-    return {**findings.data(found.findings, found.not_checked), "devices": devices, **found.details}
+    own = {"conclusive": found.conclusive, **found.details}
+    return {**findings.data(found.findings, found.not_checked), "devices": devices, **own}

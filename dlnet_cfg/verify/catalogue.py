@@ -22,11 +22,12 @@ def measured(name: str, severity: Severity, *, what: str, why: str, exceptions: 
 
 def topics() -> list[Topic]:
     """A benchmark's thresholds are options, so its rules take no waiver."""
-    return [
-        Topic(
-            f"{title}, by `verify {check}`",
-            import_module(f"dlnet_cfg.verify.{check}.rules").RULES,
-            check != "benchmark",
-        )
+    own = [
+        Topic(f"{title}, by `verify {check}`", _rules(f"{check}.rules"), check != "benchmark")
         for check, title in _TITLES.items()
     ]
+    return [*own, Topic("Any `verify` check", _rules("rules"), False)]
+
+
+def _rules(module: str) -> tuple[Rule, ...]:
+    return tuple(import_module(f"dlnet_cfg.verify.{module}").RULES)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
+from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import Finding, NotChecked, Related, Severity
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import natural
@@ -14,6 +15,7 @@ from dlnet_cfg.lint.pairs import PairCounter
 from dlnet_cfg.lint.rule import Rule
 from dlnet_cfg.lint.waivers import Waivers
 from dlnet_cfg.verify.result import Verification
+from dlnet_cfg.verify.rules import INCONCLUSIVE
 
 
 class Findings:
@@ -25,6 +27,7 @@ class Findings:
         self._found: list[Finding] = []
         self._gaps: dict[tuple[str, str], set[str]] = {}
         self._waived = 0
+        self._conclusive = True
 
     @cached_property
     def _pairs(self) -> PairCounter:
@@ -73,6 +76,18 @@ class Findings:
         """The rule lacked an input on these devices."""
         self._gaps.setdefault((rule.name, reason), set()).update(device.name for device in devices)
 
+    def require(self, judged: int, wanted: int, noun: str, fix: str = "") -> None:
+        """To find no error in a small part of what was asked for is no pass."""
+        if (judged and judged * 2 >= wanted) or any(each.severity is Severity.ERROR for each in self._found):
+            return
+        self._conclusive = False
+        if wanted:
+            self.add(INCONCLUSIVE, f"{judged:,} of {units.count(wanted, noun)} could be judged", fix=fix)
+
+    @property
+    def so_far(self) -> Sequence[Finding]:
+        return self._found
+
     def result(
         self,
         covered: str,
@@ -90,5 +105,5 @@ class Findings:
             devices,
             self._waived,
             details or {},
-            conclusive,
+            conclusive and self._conclusive,
         )

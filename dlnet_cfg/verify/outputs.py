@@ -21,7 +21,7 @@ from dlnet_cfg.transport.errors import DeviceError
 
 T = TypeVar("T")
 
-_PROMPT = re.compile(r"^\[?(?:[\w.-]+@)?([\w.-]+)(?:[: ]\S*|\([\w-]+\))?[#>$]", re.M)
+_PROMPT = re.compile(r"^\[?(?:[\w.-]+@)?([\w.-]+)(?:[: ]\S*|\([\w-]+\))?[#>$]( ?[a-z])?", re.M)
 
 
 class Gathered(NamedTuple, Generic[T]):
@@ -46,11 +46,14 @@ def live(devices: Sequence[Device], access: Access, workers: int, job: Callable[
 
 def _by_prompt(names: Names, text: str, owner: str | None) -> Iterator[tuple[str | None, str]]:
     """A terminal may hold the outputs of several devices, each after its prompt."""
-    start = 0
+    start, strangers = 0, False
     for prompt in _PROMPT.finditer(text):
-        if (speaker := names.find(prompt[1])) and speaker != owner:
+        speaker = names.find(prompt[1])
+        # Until one prompt has named a device of the intent, another name may be the owner's own hostname.
+        if speaker != owner and (speaker or (strangers and prompt[2])):
             yield owner, text[start : prompt.start()]
             owner, start = speaker, prompt.start()
+        strangers = strangers or speaker is not None
     yield owner, text[start:]
 
 

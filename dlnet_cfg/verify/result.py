@@ -15,7 +15,7 @@ class Verification:
     devices: Mapping[str, str | None] = field(default_factory=dict)  # those to be read, each with why it could not be
     waived: int = 0
     details: Mapping[str, object] = field(default_factory=dict)  # further JSON keys
-    conclusive: bool = True  # False when nothing at all could be judged, which is never a pass
+    conclusive: bool = True  # False when too little could be judged, which is never a pass
 
     @property
     def unread(self) -> dict[str, str]:

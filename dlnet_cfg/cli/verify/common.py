@@ -29,7 +29,7 @@ def finish(args: argparse.Namespace, fabric: Fabric, found: Verification, table:
         found.checked,
         found.devices,
         str(args.intent),
-        Severity(args.fail_on),
+        Severity(args.fail_on) if found.conclusive else Severity.WARNING,  # so that no format shows a pass
     )
 
     def page() -> str:

@@ -96,7 +96,7 @@ def _table(ranked: Sequence[Marginal]) -> list[str]:
 
 def _record(health: Health, path: Path) -> bool:
     found = health.verification
-    if found.unread or any(finding.severity is not Severity.INFO for finding in found.findings):
+    if found.unread or not found.conclusive or any(each.severity is not Severity.INFO for each in found.findings):
         output.say(f"{path} was not written: a baseline is of a run with every device read and no finding")
         return False
     baseline.save(health.inquiry, path)

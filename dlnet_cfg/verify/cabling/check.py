@@ -21,6 +21,7 @@ from dlnet_cfg.verify.result import Verification
 _RAIL_MISWIRED = LINT_RULES["rail-miswired"]
 _NO_PORT = "LLDP names the right neighbour, but not its port; give that end's outputs too, or LLDP in detail"
 _NO_LLDP = "neither end of a link shows the other in LLDP, and one may not speak it"
+_SPEAK = "Turn LLDP on at both ends of each link (`lldpd` on a host), and give each device's neighbours."
 
 Link = tuple[Port, Port]
 
@@ -33,6 +34,10 @@ def _links(fabric: Fabric, views: Mapping[str, View]) -> list[Link]:
         if port.peer and port.index < port.peer.index
     )
     return [link for link in links if any(port.device.name in views for port in link)]
+
+
+def _is_managed(*ends: Port) -> bool:
+    return any(port.device.managed for port in ends)
 
 
 def _crosses_rails(plan: Plan, move: repairs.Move) -> bool:
@@ -54,6 +59,7 @@ class _Check:
         self._speakers = {far.device for far in self._seen.values()}
         self._tangled: set[End] = set()
         self.judged = 0
+        self.half_judged = 0  # they lead to the right device
 
     def _state(self, port: Port) -> Counters:
         return self._views.get(port.device.name, View()).ports.get(port.name, Counters())
@@ -90,6 +96,7 @@ class _Check:
                 absent[link] = how
             elif not any(far.port for far in fars):
                 self.findings.skip(MISWIRED, (port.device for port in link), _NO_PORT if fars else _NO_LLDP)
+                self.half_judged += bool(fars)
                 continue
             self.judged += 1
         self._report_absent(absent)
@@ -161,11 +168,13 @@ def check(fabric: Fabric, views: Gathered[View]) -> Verification:
     judge.missing(links)
     judge.slow(links)
     judge.extra()
+    if beyond := [port.device for port in fabric.ports if port.peer and not _is_managed(port, port.peer)]:
+        judge.findings.skip(MISWIRED, beyond, "neither end of a link is managed")
+    judge.findings.require(judge.judged + judge.half_judged, len(links), "link", _SPEAK)
     covered = units.count(len(links), "link")
     return judge.findings.result(
         covered if judge.judged == len(links) else f"{judge.judged:,} of {covered} traced",
         (*RULES, _RAIL_MISWIRED),
         views.devices,
         details={"links": len(links), "links_traced": judge.judged},
-        conclusive=judge.judged > 0,
     )

@@ -20,6 +20,7 @@ def check(fabric: Fabric, captures: Gathered[Capture]) -> Verification:
     fleet = Fleet(fabric, shown)
     for topic in (pcie, roce, locality, arp, versions):
         topic.check(fleet)
+    fleet.findings.require(len(fleet.judged), len(fleet.hosts), "host")
     covered = f"{units.count(len(fleet.hosts), 'host')}, {units.count(len(fleet.ports), 'NIC')}"
     details = {"hosts": {host.name: _data(inventory) for host, inventory in fleet.hosts.items()}}
     rules = (*RULES, *roce.RULES, arp.FLUX)

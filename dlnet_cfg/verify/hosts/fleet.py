@@ -24,6 +24,12 @@ class Fleet:
         self.ports = [port for host in self.hosts for port in host.ports.values()]
         self.roce_ports = [port for port in self.ports if port.cable.network != "management"]
         self.job_ports = [port for port in self.roce_ports if port.carries_jobs]
+        self._judged: dict[str, set[Device]] = defaultdict(set)  # by rule
+
+    @property
+    def judged(self) -> set[Device]:
+        """The hosts on which any rule had something to go by."""
+        return set().union(*self._judged.values())
 
     def known(self, rules: Sequence[Rule], ports: Iterable[Port], fact: Callable[[Nic], T | Unknown]) -> dict[Port, T]:
         """The fact on each port that shows it. On the others, these rules are not checked."""
@@ -35,12 +41,15 @@ class Fleet:
                     self.findings.skip(rule, [port.device], value.reason)
             else:
                 found[port] = value
+        for rule in rules:
+            self._judged[rule.name].update(port.device for port in found)
         return found
 
     def has_peers(self, rule: Rule, hosts: Iterable[Device]) -> bool:
         distinct = set(hosts)
         if len(distinct) == 1:
             self.findings.skip(rule, distinct, "no other host with such NICs shows it, so there is nothing to compare")
+            self._judged[rule.name] -= distinct
         return len(distinct) > 1
 
     def add(

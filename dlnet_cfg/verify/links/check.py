@@ -9,6 +9,7 @@ from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.verify.cabling.rules import MISSING, SLOW
 from dlnet_cfg.verify.links import baseline, congestion, loss, physical, placement, rules, storms
+from dlnet_cfg.verify.links import ends as counts
 from dlnet_cfg.verify.links.inquiry import Inquiry
 from dlnet_cfg.verify.links.samples import Round, Sample
 from dlnet_cfg.verify.result import Verification
@@ -33,6 +34,13 @@ RULES = (*_OF_STATE, *_OF_PAUSES, *_OF_LOAD)
 _ONE_SAMPLE = "one sample gives no rates, so only light, speed and state are judged"
 _IDLE = "its RDMA class was idle, and an idle fabric proves nothing about congestion"
 _LOAD_UNKNOWN = "no counter shows that it carried load, and only load proves anything about congestion"
+_UNMANAGED = "it is not managed, so its links are judged only from their other ends"
+_MORE = "Give two samples, the earlier first, of the outputs that are listed as not checked."
+_TRAFFIC = (counts.PACKETS, counts.BYTES)
+_OF_FAULTS = (
+    *(counts.FCS, counts.FEC, counts.SYMBOL, counts.FLAPS, counts.DROPS, counts.INGRESS_DROPS),
+    *(counts.PAUSES_SENT, counts.PAUSES_RECEIVED, counts.WATCHDOG, counts.RETRANSMITS, counts.CNPS_SENT),
+)
 
 
 class Health(NamedTuple):
@@ -58,23 +66,36 @@ def _by_device(fabric: Fabric, rounds: Sequence[Round]) -> tuple[dict[Device, li
 def _note_limits(inquiry: Inquiry) -> bool | None:
     """Says where no rate, or no load, was there to judge. Returns whether the fabric was idle, if that is known."""
     once = {end.port.device for end in inquiry.ends.values() if not end.seconds}
-    loaded = {end.port.device for end in inquiry.running if end.busy or end.port in inquiry.storming}
-    idle = {end.port.device for end in inquiry.running if end.busy is False} - loaded
+    loads = {(end.port.device, end.port in inquiry.storming or end.busy) for end in inquiry.running}
+    loaded = {device for device, busy in loads if busy}
+    idle = {device for device, busy in loads if busy is False} - loaded
+    unmanaged = {port.peer.device for port in inquiry.ends if port.peer and not port.peer.device.managed}
     untold = {port.device for port in inquiry.ends} - once - loaded - idle
     for devices, skipped, reason in (
         (once, (rules.STORM, rules.MARGINAL, *_OF_PAUSES, *_OF_LOAD), _ONE_SAMPLE),
         (idle, _OF_LOAD, _IDLE),
         (untold, _OF_LOAD, _LOAD_UNKNOWN),
+        (unmanaged, (rules.MARGINAL, rules.DROPS), _UNMANAGED),
     ):
         for rule in skipped if devices else ():
             inquiry.findings.skip(rule, devices, reason)
     return not loaded if loaded or idle else None
 
 
-def _covered(inquiry: Inquiry, seconds: float | None, idle: bool | None) -> str:
-    links = units.count(sum(1 for _ in inquiry.links()), "link")
+def _is_judged(end: counts.End) -> bool:
+    """Whether any fault could have shown. With its samples in the wrong order, none of its rates could."""
+    if any(map(end.went_backwards, _TRAFFIC)):
+        return False
+    now = end.now
+    shows_state = (now.up, now.speed, now.light, now.stalled) != (None, None, None, None)
+    return shows_state or any(end.growth(figure) is not None for figure in _OF_FAULTS)
+
+
+def _covered(judged: Sequence[bool], seconds: float | None, idle: bool | None) -> str:
+    links = units.count(len(judged), "link")
+    links = links if all(judged) else f"{sum(judged):,} of {links}"
     if seconds is None:
-        return f"{links}, one sample" if inquiry.ends else links
+        return f"{links}, one sample" if judged else links
     return f"{links}{', idle,' if idle else ''} over {seconds:,.0f}s"
 
 
@@ -106,11 +127,13 @@ def check(fabric: Fabric, rounds: Sequence[Round], usual: baseline.Baseline | No
     loss.check(inquiry)
     congestion.check(inquiry)
     placement.check_uplinks(inquiry)
-    found = inquiry.findings.result("", (), read).findings
+    found = list(inquiry.findings.so_far)
     if usual:
         baseline.compare(inquiry, usual, {port for finding in found for port in finding.ports})
     idle = _note_limits(inquiry)
     inquiry.close()
+    judged = [any(map(_is_judged, ends)) for ends in inquiry.links()]
+    inquiry.findings.require(sum(judged), len(judged), "link", _MORE)
     unwaived = {port for finding in found if finding.rule == rules.MARGINAL.name for port in finding.ports}
     marginal = [each for each in marginal if str(each.port) in unwaived]
     elapsed = [taken[-1].at - taken[0].at for taken in samples.values() if taken[-1].at > taken[0].at]
@@ -122,7 +145,5 @@ def check(fabric: Fabric, rounds: Sequence[Round], usual: baseline.Baseline | No
         "storms": [_storm_data(storm) for storm in raging],
     }
     ran = (*(RULES if seconds else _OF_STATE), *([rules.WORSE] if usual else []))
-    verification = inquiry.findings.result(
-        _covered(inquiry, seconds, idle), ran, read, details=details, conclusive=bool(samples)
-    )
+    verification = inquiry.findings.result(_covered(judged, seconds, idle), ran, read, details=details)
     return Health(verification, marginal, inquiry, loaded=idle is False)

@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.counters import Counters
@@ -13,6 +14,7 @@ from dlnet_cfg.fabric.values import Duplex, Lane, Mode
 from dlnet_cfg.lint.side import CannotCheckError, Side
 
 ALL_LANES = -1  # where a device shows only the sum over its queues or priorities
+_ONLY_SUM = (ALL_LANES,)
 
 # Below these a port carries only routing, keepalives and the like.
 _BUSY_BYTES = 10_000_000
@@ -21,28 +23,28 @@ _BUSY_PACKETS = 1_000
 
 class Figure(NamedTuple):
     label: str
-    of: Callable[[Counters], int | Mapping[int, int] | None]
+    of: Callable[[Counters], Any]  # a count, a count for each lane, or None
 
 
-PACKETS = Figure("packets", lambda c: c.packets)
-BYTES = Figure("bytes by queue or priority", lambda c: c.tx_bytes)
-RDMA_BYTES = Figure("RDMA bytes", lambda c: c.rdma_tx_bytes)
-FLAPS = Figure("flaps", lambda c: c.link_downs)
-FCS = Figure("FCS errors", lambda c: c.fcs_errors)
-SYMBOL = Figure("symbol errors", lambda c: c.symbol_errors)
-FEC = Figure("uncorrectable FEC blocks", lambda c: c.fec_uncorrectable)
-OVERSIZE = Figure("oversize frames", lambda c: c.oversize)
-DROPS = Figure("drops", lambda c: c.drops)
-INGRESS_DROPS = Figure("ingress drops", lambda c: c.ingress_drops)
-PAUSES_SENT = Figure("pauses sent", lambda c: c.pauses_sent)
-PAUSES_RECEIVED = Figure("pauses received", lambda c: c.pauses_received)
-WATCHDOG = Figure("watchdog events", lambda c: c.storms)
-MARKS = Figure("ECN marks", lambda c: c.marks)
-MARKS_RECEIVED = Figure("ECN marks received", lambda c: c.marks_received)
-CNPS_SENT = Figure("CNPs sent", lambda c: c.cnps_sent)
-CNPS_HANDLED = Figure("CNPs handled", lambda c: c.cnps_handled)
-RETRANSMITS = Figure("retransmits", lambda c: c.retransmits)
-SEQUENCE_ERRORS = Figure("sequence errors", lambda c: c.sequence_errors)
+PACKETS = Figure("packets", attrgetter("packets"))
+BYTES = Figure("bytes by queue or priority", attrgetter("tx_bytes"))
+RDMA_BYTES = Figure("RDMA bytes", attrgetter("rdma_tx_bytes"))
+FLAPS = Figure("flaps", attrgetter("link_downs"))
+FCS = Figure("FCS errors", attrgetter("fcs_errors"))
+SYMBOL = Figure("symbol errors", attrgetter("symbol_errors"))
+FEC = Figure("uncorrectable FEC blocks", attrgetter("fec_uncorrectable"))
+OVERSIZE = Figure("oversize frames", attrgetter("oversize"))
+DROPS = Figure("drops", attrgetter("drops"))
+INGRESS_DROPS = Figure("ingress drops", attrgetter("ingress_drops"))
+PAUSES_SENT = Figure("pauses sent", attrgetter("pauses_sent"))
+PAUSES_RECEIVED = Figure("pauses received", attrgetter("pauses_received"))
+WATCHDOG = Figure("watchdog events", attrgetter("storms"))
+MARKS = Figure("ECN marks", attrgetter("marks"))
+MARKS_RECEIVED = Figure("ECN marks received", attrgetter("marks_received"))
+CNPS_SENT = Figure("CNPs sent", attrgetter("cnps_sent"))
+CNPS_HANDLED = Figure("CNPs handled", attrgetter("cnps_handled"))
+RETRANSMITS = Figure("retransmits", attrgetter("retransmits"))
+SEQUENCE_ERRORS = Figure("sequence errors", attrgetter("sequence_errors"))
 
 
 class Promise(NamedTuple):
@@ -86,17 +88,6 @@ def promise(port: Port, settings: Settings) -> Promise:
     )
 
 
-def _pairs(figure: Figure, before: Counters, now: Counters, lanes: Collection[int] | None) -> list[tuple[int, int]]:
-    first, last = figure.of(before), figure.of(now)
-    if first is None or last is None:
-        return []
-    if isinstance(first, int) or isinstance(last, int):
-        return [(first, last)] if isinstance(first, int) and isinstance(last, int) else []
-    if lanes is None:
-        lanes = (ALL_LANES,) if ALL_LANES in first and ALL_LANES in last else last.keys()
-    return [(first[lane], last[lane]) for lane in lanes if lane in first and lane in last]
-
-
 @dataclass(frozen=True, slots=True)
 class Window:
     """A port's two samples. With only one, `before` is empty and nothing has a rate."""
@@ -107,17 +98,25 @@ class Window:
 
     def growth(self, figure: Figure, lanes: Collection[int] | None = None) -> int | None:
         """Over these lanes, or all. None where it is not shown twice, or went backwards: it was cleared or wrapped."""
-        pairs = _pairs(figure, self.before, self.now, lanes)
-        if not pairs or any(last < first for first, last in pairs):
+        first, last = figure.of(self.before), figure.of(self.now)
+        if first is None or last is None:
             return None
-        return sum(last - first for first, last in pairs)
+        if isinstance(last, int):
+            return last - int(first) if last >= first else None
+        total: int | None = None
+        for lane in lanes if lanes is not None else _ONLY_SUM if ALL_LANES in first and ALL_LANES in last else last:
+            if lane in first and lane in last:
+                if last[lane] < first[lane]:
+                    return None
+                total = (total or 0) + last[lane] - first[lane]
+        return total
 
     def rate(self, figure: Figure, lanes: Collection[int] | None = None) -> float | None:
         growth = self.growth(figure, lanes)
         return None if growth is None else growth / self.seconds
 
     def went_backwards(self, figure: Figure) -> bool:
-        return any(last < first for first, last in _pairs(figure, self.before, self.now, None))
+        return bool(figure.of(self.before)) and figure.of(self.now) is not None and self.growth(figure) is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,9 +140,9 @@ class End(Window):
     @property
     def busy(self) -> bool | None:
         """None where no count of its traffic can be judged."""
-        known = [rate for rate in (self.rdma_sent, self.rate(RDMA_BYTES)) if rate is not None]
-        if known:
-            return max(known) >= _BUSY_BYTES
+        placed, rdma = self.rdma_sent, self.rate(RDMA_BYTES)
+        if placed is not None or rdma is not None:
+            return max(placed or 0, rdma or 0) >= _BUSY_BYTES
         return None if (packets := self.rate(PACKETS)) is None else packets >= _BUSY_PACKETS
 
 

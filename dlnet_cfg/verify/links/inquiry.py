@@ -36,7 +36,8 @@ class Inquiry:
         self._promises: dict[tuple[Settings, bool, str], Promise] = {}
         self._unshown: dict[tuple[Rule, Device], set[str]] = defaultdict(set)
         self.ends = {port: self._end(port) for device in samples for port in device.ports.values()}
-        self.working = [end for end in self.ends.values() if self._may_be_up(end)]
+        down = {each for port, end in self.ends.items() if end.now.up is False for each in link(port)}
+        self.working = [end for port, end in self.ends.items() if port not in down]
         self.running = [end for end in self.working if end.seconds]  # those that have rates
         self.storming: set[Port] = set()  # both ends of each link that a storm's finding accounts for
         self.loss_is_explained = False
@@ -48,9 +49,6 @@ class Inquiry:
             self._promises[kind] = promise(port, settings)
         window = _window(self._samples[port.device], port.name)
         return End(window.before, window.now, window.seconds, port, self._promises[kind])
-
-    def _may_be_up(self, end: End) -> bool:
-        return all(each.now.up is not False for each in self.both(end.port))
 
     def far(self, port: Port) -> End | None:
         return self.ends.get(port.peer) if port.peer else None
@@ -79,9 +77,8 @@ class Inquiry:
 
     def is_lossless(self, end: End) -> bool:
         """One end cannot keep that promise alone."""
-        return bool(end.promise.lossless_lanes) and all(
-            each.promise.mode is not Mode.LOSSY for each in self.both(end.port)
-        )
+        far = self.far(end.port)
+        return bool(end.promise.lossless_lanes) and (far is None or far.promise.mode is not Mode.LOSSY)
 
     def need(self, rule: Rule, end: End, figure: Figure, lanes: Collection[int] | None = None) -> float | None:
         """A rate without which the rule is not checked on this device."""

@@ -25,6 +25,7 @@ TOO_LARGE = RULES["path-mtu-too-small"]
 SPRAYING = RULES["spraying-without-reordering"]
 
 _STEADY_RETRANSMITS = 10  # a second; timers that adapt fire now and then with nothing lost
+_FRAMES_IN_FLIGHT = 1_000  # about the most that one retransmit sends again
 
 # By signature: how the finding tells it, and what leaves it.
 _DROPS = {
@@ -78,13 +79,16 @@ def _dropping(end: End) -> str:
 
 def _report_oversize(inquiry: Inquiry) -> None:
     # Some chips count every jumbo frame as oversize. Frames that are really lost are sent again.
-    resent = [end.rate(figure) for end in inquiry.running if end.is_nic for figure in (RETRANSMITS, SEQUENCE_ERRORS)]
     carriers = (end for end in inquiry.running if end.promise.rdma_lanes)
     rated = worst_first((rate, end) for end in carriers if (rate := inquiry.need(TOO_LARGE, end, OVERSIZE)))
-    if rated and all(rate is None for rate in resent):
+    if not rated:
+        return
+    resent = [end.rate(figure) for end in inquiry.running if end.is_nic for figure in (RETRANSMITS, SEQUENCE_ERRORS)]
+    most = max(filter(None, resent), default=0) * _FRAMES_IN_FLIGHT
+    if all(rate is None for rate in resent):
         reason = "oversize frames are counted, but no NIC was read to tell whether they are lost"
         inquiry.findings.skip(TOO_LARGE, {end.port.device for _, end in rated}, reason)
-    elif rated and any(resent):
+    elif rated := [(rate, end) for rate, end in rated if rate <= most]:
         rate, worst = rated[0]
         message = f"{worst.port} receives {each_second(rate, 'frames')} that exceed its MTU{and_others(rated)}"
         fix = "Run `dlnet-cfg diff` on this intent for the MTUs that these ports and their senders hold."

@@ -10,12 +10,15 @@ from dlnet_cfg.fabric.counters import Light
 from dlnet_cfg.fabric.finding import Severity
 from dlnet_cfg.fabric.topology import Port
 from dlnet_cfg.verify.cabling.rules import MISSING, SLOW
-from dlnet_cfg.verify.links.ends import FCS, FEC, FLAPS, SYMBOL, End, each_second
+from dlnet_cfg.verify.links.ends import FCS, FEC, FLAPS, PACKETS, SYMBOL, End, each_second
 from dlnet_cfg.verify.links.inquiry import Inquiry, link
 from dlnet_cfg.verify.links.rules import MARGINAL
 
 _DARK_DBM = -25.0  # modules with no light read from about -29 down to -40
 _ERRORS = (FEC, FCS, SYMBOL)
+_STRAYS = 5  # so few errors give no rate, and some link of a large fabric always has them
+_SOUND_BIT_ERRORS = 1e-12  # what Ethernet allows a link, after FEC
+_SOUND_FRAME_ERRORS = 1e-6
 
 
 class Breach(NamedTuple):
@@ -53,6 +56,16 @@ def _error_rate(end: End) -> float:
     return max(end.rate(figure) or 0 for figure in _ERRORS)
 
 
+def _gravity(end: End) -> Severity:
+    """Of its errors, if it has any."""
+    packets, corrupt = end.growth(PACKETS), end.growth(FCS) or 0
+    if packets is not None and corrupt > packets * _SOUND_FRAME_ERRORS:
+        return Severity.ERROR
+    if max(end.growth(figure) or 0 for figure in _ERRORS) <= _STRAYS:
+        return Severity.INFO
+    return Severity.WARNING if _error_rate(end) <= (end.speed or 0) * _SOUND_BIT_ERRORS else Severity.ERROR
+
+
 def _flaps(end: End) -> int:
     return max(end.growth(FLAPS) or 0, end.before.up is False and end.now.up is True)
 
@@ -74,7 +87,9 @@ class Marginal:
 
     @property
     def severity(self) -> Severity:
-        return Severity.ERROR if self.errors or self.flaps or (self.breach and self.breach.alarm) else Severity.WARNING
+        if self.flaps or (self.breach and (self.breach.alarm or self.errors)):
+            return Severity.ERROR
+        return Severity.WARNING if self.breach else min(map(_gravity, self.ends), key=lambda each: each.order)
 
     @property
     def only_fcs(self) -> bool:
@@ -113,8 +128,10 @@ def _marginal(ends: Sequence[End]) -> Marginal | None:
     # A weak laser explains the weak light at the other end.
     breaches = [breach for end in ends for breach in _breaches(end)]
     breach = max(breaches, key=lambda each: (each.light.direction == "tx", each.alarm, each.excess), default=None)
-    found = Marginal(sorted(ends, key=_error_rate, reverse=True), breach, max(map(_flaps, ends)))
-    return found if found.breach or found.flaps or found.errors else None
+    flaps = max(map(_flaps, ends))
+    if not (breach or flaps or any(end.growth(figure) for end in ends for figure in _ERRORS)):
+        return None
+    return Marginal(sorted(ends, key=_error_rate, reverse=True), breach, flaps)
 
 
 def _note_gaps(inquiry: Inquiry, ends: Sequence[End]) -> None:
@@ -191,8 +208,11 @@ def _report_marginal(inquiry: Inquiry, found: list[Marginal]) -> list[Marginal]:
             fix = f"Mend {upstream} first: a cut-through switch passes its corrupt frames on. {fix}"
         if not (each.errors or each.flaps):
             effect = "No errors were seen, but the link has little margin left."
+        elif each.severity is not Severity.ERROR:
+            effect = "A sound link may lose this much, so it hardly slows a job."
+            fix = f"Look again with a longer --interval. If the errors go on: {fix}"
         inquiry.findings.add(MARGINAL, each.evidence, link(each.port), fix=fix, effect=effect, severity=each.severity)
-    inquiry.loss_is_explained |= any(each.errors or each.flaps for each in found)
+    inquiry.loss_is_explained |= any((each.errors or each.flaps) and each.severity is Severity.ERROR for each in found)
     return found
 
 

@@ -24,7 +24,8 @@ MARGINAL = measured(
     "link-marginal",
     Severity.ERROR,
     what="A link counts FCS, symbol or uncorrectable FEC errors, flaps, or has light past its module's alarm level. "
-    "Light past only the warning level is a warning.",
+    "Light past only the warning level is a warning, as are errors within Ethernet's one in 10^12 bits. Five or fewer "
+    "are an info.",
     why="Each corrupt frame makes a NIC send a run of packets again, and a collective waits for its slowest flow.",
     exceptions="A link that was being worked on between the samples.",
     remedy="Clean and reseat the end that the finding names, then replace its module, then the cable.",

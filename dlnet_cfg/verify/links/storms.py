@@ -175,8 +175,9 @@ def _toll(inquiry: Inquiry, storm: Storm) -> str:
     return " ".join(parts)
 
 
-def _behind(inquiry: Inquiry, switch: Device) -> str:
+def _behind(inquiry: Inquiry, sender: Port) -> str:
     """What to do about a switch that pauses although none of the intent's links is seen to pause it."""
+    switch = sender.device
     outside = [
         f"{switch.name}:{name}"
         for name, window in inquiry.other_ports(switch).items()
@@ -189,13 +190,13 @@ def _behind(inquiry: Inquiry, switch: Device) -> str:
     unread = [
         str(port.peer or port)
         for port in switch.ports.values()
-        if all(end.rate(PAUSES_RECEIVED) is None for end in inquiry.both(port))
+        if port is not sender
+        and all(end.rate(PAUSES_RECEIVED if end.port is port else PAUSES_SENT) is None for end in inquiry.both(port))
     ]
-    if unread or not switch.managed:
+    if unread or sender not in inquiry.ends:
         suspects = f", which may be {summary(unread)}" if unread else ""
-        return (
-            f"The trail ends at {switch.name}, which was not read. Find the port there that receives pauses{suspects}."
-        )
+        state = "whose pauses are not all shown" if sender in inquiry.ends else "which was not read"
+        return f"The trail ends at {switch.name}, {state}. Find the port there that receives pauses{suspects}."
     return f"Nothing pauses {switch.name}, so look at its own buffers and logs. Shut the port to end the storm."
 
 
@@ -213,7 +214,7 @@ def _report_storm(inquiry: Inquiry, storm: Storm) -> None:
         shut = origin.receiver or "its switch port"
         fix = f"Shut {shut} to end the storm. Then read {sender.device.name}'s kernel log, and reset {sender.name}."
     else:
-        fix = _behind(inquiry, sender.device)
+        fix = _behind(inquiry, sender)
     outcome = ", and nothing gets through" if origin.stopped else ", and the watchdog fires" if origin.watchdog else ""
     if not origin.stalled and origin.stopped is None:
         fix = f"The paused port's bytes were not read, so this may be only a slow receiver. If nothing passes: {fix}"

@@ -43,12 +43,12 @@ def test_two_folders_give_rates(tmp_path, before):
 
 def test_one_folder_holds_no_total_against_a_port(before):
     done = links("--configs", before)
-    assert (done.code, "one sample gives no rates" in done.said) == (0, True)
+    assert (done.code, "one sample gives no rates" in done.said, "0 of 2 links" in done.said) == (3, True, True)
 
 
 def test_folders_in_the_wrong_order_are_not_judged(tmp_path, before):
-    done = links("--configs", folder(tmp_path, "after", 70_600), "--configs", before, "--interval", "1m")
-    assert (done.code, "in the wrong order" in done.said) == (0, True)
+    done = links("--configs", folder(tmp_path, "after", 70_600, 10**12), "--configs", before, "--interval", "1m")
+    assert (done.code, "in the wrong order" in done.said) == (3, True)
 
 
 def test_a_device_without_outputs_is_unreachable(before):

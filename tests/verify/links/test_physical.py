@@ -122,3 +122,18 @@ def test_a_waived_link_leaves_the_list(tmp_path):
     fabric = load_fabric(intent(tmp_path, "waivers: [{rule: link-marginal, devices: spine1, reason: on order}]"))
     found = Scene(fabric).count(NEAR, fcs_errors=1).verify()
     assert (found.findings, found.details["marginal_links"], found.waived) == ([], [], 1)
+
+
+@pytest.mark.parametrize(
+    ("errors", "packets", "severity"),
+    [(3, 5e6, "info"), (20, 5e6, "warning"), (60, 5e6, "error"), (3, 10, "error")],
+)
+def test_errors_are_weighed_against_what_the_link_carried(errors, packets, severity):
+    scene = Scene().count(FAR, fcs_errors=errors / 100, packets=packets)
+    scene.seconds["spine1"] = 100
+    assert scene.only("link-marginal").severity == severity
+
+
+def test_a_stray_error_explains_no_retransmits():
+    found = Scene().count(FAR, fcs_errors=0.1).count("gpu4:eth1", retransmits=5000).verify().findings
+    assert [each.rule for each in found] == ["rdma-retransmits", "link-marginal"]

@@ -143,6 +143,7 @@ def test_a_switch_is_not_blamed_alone_for_nics_that_hide_their_priority():
         lambda s: s.count(NIC, tx_bytes={0: 0, 3: GB}),  # RDMA in loopback
         lambda s: s.count(PORT, marks={3: 0}).count(NIC, **UNANSWERED),  # one port without congestion
         lambda s: s.count(UPLINK, oversize=5_000_000),  # a chip that calls every jumbo frame oversize
+        lambda s: s.count(UPLINK, oversize=5_000_000).count(NIC, retransmits=0.3),
         lambda s: s.count(NIC, retransmits=0.3),
         lambda s: s.count(*s.on("spine1"), marks={3: 0}, pauses_sent={3: 2}),
     ],

@@ -112,3 +112,9 @@ def test_switches_that_stop_one_another_are_a_deadlock():
     for sender in ("leaf1:Ethernet33/1", "spine1:Ethernet3/1", "leaf2:Ethernet35/1", "spine2:Ethernet1/1", PORT):
         scene.pause(sender)
     assert "leaf[1-2], spine[1-2] pause one another" in scene.only("cyclic-buffer-dependency").message
+
+
+def test_an_unread_switch_is_neither_cleared_nor_traced_back_to_its_victim():
+    scene = Scene().pause("leaf1:Ethernet1/1").without("leaf1")
+    assert scene.only("pause-storm").fix.startswith("The trail ends at leaf1, which was not read.")
+    assert scene.without("gpu2").only("pause-storm").fix.endswith("which may be gpu2:eth0.")
