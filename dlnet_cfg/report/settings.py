@@ -75,6 +75,8 @@ def _rows(settings: Settings) -> list[tuple[str, str]]:
     rows = [(name, words(name, known.pop(name))) for name in _ALWAYS if name in known]
     rows += [(name, _map(name, known.pop(name))) for name in _MAPS if name in known]
     rows += _queues(known.pop("queues", {}))
+    if arp := known.get("host", {}).pop("arp", None):
+        known = {name: value for name, value in known.items() if value != {}} | {"arp": arp}
     rows += [(name, words(name, value)) for name, value in known.items()]
     if assumed := [key for key in settings.assumed if not key.startswith(keys.FACT)]:
         rows.append(("assumed", summary(assumed, 12)))

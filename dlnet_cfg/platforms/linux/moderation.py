@@ -11,7 +11,7 @@ from dlnet_cfg.platforms.base import Limitation
 from dlnet_cfg.platforms.linux.capture import Outputs
 from dlnet_cfg.platforms.linux.fit import Draft, refuse
 
-OUTPUT = re.compile(
+_OUTPUT = re.compile(
     r"^Coalesce parameters for (\S+):\s*\nAdaptive RX: (on|off|n/a)\b.*\n(?:[a-z-]+:.*\n|[ \t]*\n){0,8}?"
     r"rx-usecs:[ \t]+([0-9]{1,10})[ \t]*\nrx-frames:[ \t]+([0-9]{1,10}|n/a)[ \t]*$",
     re.M,
@@ -54,7 +54,7 @@ def read(outputs: Outputs) -> dict[str, Moderation]:
     return {
         match[1]: Moderation(match[2] == "on", int(match[3]), None if match[4] == "n/a" else int(match[4]), origin)
         for output in outputs.all
-        for match, origin in output.find(OUTPUT)
+        for match, origin in output.find(_OUTPUT)
         if match[1] in outputs.ports
     }
 

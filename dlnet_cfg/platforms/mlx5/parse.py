@@ -6,7 +6,7 @@ from dataclasses import replace
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture, Reading
-from dlnet_cfg.platforms.linux import dcb, moderation, pause, rdma
+from dlnet_cfg.platforms.linux import dcb, pause, rdma
 from dlnet_cfg.platforms.linux.capture import Outputs, is_collected
 from dlnet_cfg.platforms.linux.parse import hostname, read_host, require_output
 from dlnet_cfg.platforms.linux.qos import ETS, Qos, Scheduler
@@ -27,10 +27,7 @@ _NUMBER = re.compile(r"(?:Global tclass=)?(-?[0-9]{1,10})\s*")
 def recognises(text: str) -> bool:
     if is_collected(text):
         return "\n# family mlx5" in text
-    return any(
-        pattern.search(text)
-        for pattern in (mlnx_qos.OUTPUT, dcb.OUTPUT, pause.OUTPUT, moderation.OUTPUT, _SYSFS_OUTPUT)
-    )
+    return any(pattern.search(text) for pattern in (mlnx_qos.OUTPUT, dcb.OUTPUT, pause.OUTPUT, _SYSFS_OUTPUT))
 
 
 def parse(capture: Capture, device: Device | None) -> Reading[Host]:

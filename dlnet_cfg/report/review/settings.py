@@ -31,6 +31,9 @@ _NAMES: dict[str, str] = {
     keys.CLASSES: "classes from",
     keys.MTU_IS_FLOOR: "MTU as a minimum",
     keys.IP_VERSION: "IP version",
+    keys.INTERRUPT_MODERATION: "interrupt moderation",
+    keys.C_STATES: "deep C-states",
+    **{key: key.rpartition(".")[2] for key in keys.ARP},
 }
 _ACRONYMS = re.compile(r"\b(ecn|wred|dcqcn|cnp|dscp|dcbx|mtu|arp|mac)\b")
 

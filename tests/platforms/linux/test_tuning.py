@@ -192,13 +192,21 @@ def test_tuning_is_pushed_survives_a_reboot_is_imported_and_is_rolled_back(tmp_p
         site.pushed()
         lab.reboot(site.lab, "gpu1")
         assert site.diff().code == 0
+        audit = ("audit", site.intent, "--access", site.access, "--state", site.state, "--format", "json")
+        assert cli(*audit).code == 0
+        site.edit("gpu2", f"echo 0 > {CPUS}/cpu1/cpuidle/state3/disable; ethtool -C eth0 rx-usecs 20")
+        changes = cli(*audit).json["devices"]["gpu2"]["changes"]
+        assert [each["observed"] for each in changes] == ["partly", 20_000]
 
         imported = cli("import", "--live", "--access", site.access, "--out", tmp_path / "imported.yaml")
         assert imported.code == 0, imported.said
         fabric = load_fabric(tmp_path / "imported.yaml")
         (held,) = {tuple(map(each.get, keys.HOST)) for each in fabric.settings_of(fabric.devices["gpu1"]).values()}
         assert held == (8000, False, 1, 2, 0, 2)
+        edited = fabric.settings_of(fabric.devices["gpu2"])["eth0"]
+        assert (edited[keys.INTERRUPT_MODERATION], keys.C_STATES in edited) == (20_000, False)
 
+        lab.reboot(site.lab, "gpu2")
         undone = site.rollback()
         assert undone.code == 0, undone.said
         assert site.snapshot() == before

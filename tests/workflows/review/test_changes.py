@@ -16,6 +16,11 @@ FIFTH = CABLE.format("Ethernet5/1", "speed: 400G, length: 3m")
         ("", "policy: {mtu: 9100}", ["MTU 9000 to 9100 on 2 leaves, 2 spines and 4 hosts, 32 ports", "--allow flap`"]),
         ("", "policy: {mtu: keep}", ["MTU no longer managed (it stays 9000)", "4 hosts to change; a push needs no"]),
         ("", "hosts: {'gpu[1-4]': {ports: {eth0: {vlan: 30}}}}", ["vlan unset to 30 on 4 hosts", "perhaps `loss`"]),
+        (
+            "policy: {host: {interrupt_moderation: 16us}}",
+            "policy: {host: {interrupt_moderation: 8us, c_states: off, arp: {arp_ignore: 1}}}",
+            ["interrupt moderation 16 to 8 us", "deep C-states disabled", "arp_ignore set to 1"],
+        ),
         ("", "policy: {watchdog: {detect: 300ms}}", ["watchdog detect 200 to 300 ms"]),
         ("", "policy: {classes: {roce: {dscp: 24}}}", ["no lossless order exists", "perhaps `shared`"]),
         (
