@@ -75,3 +75,6 @@ class Settings:
         gone = set(keys)
         values = {key: value for key, value in self.values.items() if key not in gone}
         return Settings(values, {key: why for key, why in self.unknown.items() if key not in gone}, self.assumed)
+
+
+Ports = Mapping[str, Settings]  # of one device, by name

@@ -8,9 +8,9 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device, Hardware
 from dlnet_cfg.platforms.base import CannotChangeError, Conflict, Limitation
 from dlnet_cfg.platforms.cumulus import models
-from dlnet_cfg.platforms.cumulus.profiles import Found
 from dlnet_cfg.platforms.cumulus.tree import Config, Path, put, remove
 from dlnet_cfg.platforms.draft import Draft
+from dlnet_cfg.platforms.found import Found
 
 FEATURE = ("router", "adaptive-routing")
 _SPRAYING = "per-packet"

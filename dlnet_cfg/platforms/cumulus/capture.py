@@ -28,6 +28,8 @@ _OURS = re.compile(
 )
 _FAILURE = re.compile(r"(?i)\berror\b|not found|denied|unauthorized|timed out|refused")
 _SECRET = re.compile(r"(?i)password|secret|community|key")
+_REST = re.compile(r"(?!nv |sudo |exit$)[\w,./:-]+(?: [\w,./:-]+){0,3}")
+_NARROWEST = 56  # a line that mail wraps at 72 columns, less a long word
 _FEWEST_EXPORTED = 30
 
 
@@ -63,19 +65,36 @@ def read(file: str, text: str) -> Document:
         failure = next((number for number, line in enumerate(lines, 1) if _FAILURE.search(line)), 0)
         what = "this is an error message, not a" if failure else "there is no"
         raise invalid(f"{what} Cumulus Linux configuration", Origin(file, failure))
-    sections = [each.words[0] for each in statements]
-    # The switch prints its sections in alphabetical order, and has no mark for the end.
-    if exported and sections == sorted(sections) and sections[-1] not in ("qos", "system", "vrf"):
+    if exported and _is_cut_short(statements, lines):
         last = Origin(file, statements[-1].origins[-1].line)
-        raise invalid("the configuration is cut short: it ends before its `system` section", last)
+        raise invalid("the configuration is cut short: it ends before the end of its `system` section", last)
     prompts = filter(None, (re.match(_PROMPT, line) for line in lines))
     return Document(statements, typed, next((prompt["host"] for prompt in prompts), None))
+
+
+def _is_cut_short(statements: Sequence[Statement], lines: Sequence[str]) -> bool:
+    """The switch prints in alphabetical order, and has no mark for the end. The last that we read is a snippet."""
+    sections, last = [each.words[0] for each in statements], statements[-1]
+    if sections != sorted(sections) or any(re.match(_PROMPT, line) for line in lines[last.origins[-1].line :]):
+        return False
+    if any(each.words[:2] == ("interface", "eth0") for each in statements):
+        return last.words[:2] <= ("system", "config") and not any("hostname" in each.words for each in statements)
+    return sections[-1] not in ("qos", "system", "vrf")  # with no management port, it has been trimmed on purpose
+
+
+def _is_rest(lines: Sequence[str], at: int) -> bool:
+    """Whether a line that is no command, between two that are, is what was wrapped of the one above."""
+    above, line, below = lines[at - 1 : at + 2] if 0 < at < len(lines) - 1 else ("", "", "")
+    is_between = len(above) >= _NARROWEST and above.startswith("nv ") and below.startswith("nv ")
+    return is_between and _REST.fullmatch(line) is not None
 
 
 def _commands(file: str, lines: Sequence[str]) -> Iterator[Statement]:
     rows = enumerate(lines, 1)
     for number, line in rows:
         if not (match := _COMMAND.fullmatch(line)):
+            if _is_rest(lines, number - 1):
+                raise _broken("this is the rest of the line above, which has been wrapped", file, number - 1, line)
             continue
         command = match["command"]
         while (words := _split(command)) is None:

@@ -9,7 +9,7 @@ from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms import switch_wide
+from dlnet_cfg.platforms import keysets, switch_wide
 from dlnet_cfg.platforms.base import Conflict, Limitation
 from dlnet_cfg.platforms.cumulus import adaptive, vocabulary
 
@@ -25,13 +25,11 @@ _SUBJECTS: Mapping[Key[Any], str] = {
 @lru_cache(maxsize=1024)
 def _switch_wide(settings: Settings) -> dict[str, tuple[str, Key[Any]]]:
     """By subject: the value in words, and the key that asks for it."""
-    lanes = ((settings[key], key) for key in reversed(vocabulary.LANES) if key in settings)
+    lanes = ((settings[key], key) for key in reversed(keysets.LANES) if key in settings)
     found = {f"queue for priority {lane.priority}": (str(lane.queue), key) for lane, key in lanes}
     for key, subject in _SUBJECTS.items():
         if (held := settings.get(key)) is not None:
-            words = (
-                units.duration(held) if key in vocabulary.TIMERS else f"{held:g}%" if key in vocabulary.POOLS else held
-            )
+            words = units.duration(held) if key in vocabulary.TIMERS else f"{held:g}%" if key in keysets.POOLS else held
             found[subject] = str(words), key
     return found
 
@@ -57,7 +55,7 @@ def _of_qos(settings: Mapping[str, Settings]) -> Iterator[Conflict]:
                 message = f"a Cumulus Linux switch has one {subject}, but it is {asked}"
                 fix = "give all of the switch's ports the same value"
                 yield Conflict(ports[one] + ports[usual], Limitation("unsupported-setting", key, message, fix))
-    for key in (*vocabulary.POOLS, keys.BUFFER_ALPHA):
+    for key in (*keysets.POOLS, keys.BUFFER_ALPHA):
         keeping = [name for one in ports if key not in one for name in ports[one]]
         if keeping and (subject := _SUBJECTS[key]) in first:
             message = (

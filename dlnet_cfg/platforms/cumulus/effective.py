@@ -4,14 +4,14 @@ from fractions import Fraction
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.names import natural
-from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.cumulus import adaptive, facts, gnmi, preset, vocabulary
 from dlnet_cfg.platforms.cumulus.models import PORT
-from dlnet_cfg.platforms.cumulus.profiles import Found, Profile, binding, bound, is_missing
+from dlnet_cfg.platforms.cumulus.profiles import Profile, binding, bound, is_missing
 from dlnet_cfg.platforms.cumulus.tree import Config, Doubt
+from dlnet_cfg.platforms.found import Found
 
 
 def read(config: Config, device: Device | None) -> Reading[Config]:
@@ -25,10 +25,10 @@ def read(config: Config, device: Device | None) -> Reading[Config]:
             name = bound(config, port, kind)
             if (kind, name) not in profiles:
                 profiles[kind, name] = Profile(config, kind, name).read()
-            found.add(profiles[kind, name])
+            found.update(profiles[kind, name])
             if name != vocabulary.GLOBAL and not config.value(*binding(port, kind)):
                 found.assumed.update(vocabulary.PROFILES[kind])  # that a bond's profile reaches its members
-        found.add(shared)
+        found.update(shared)
         limits = mtu_holders(config, port, device)
         holder = min(limits, key=limits.__getitem__)
         found.put(keys.MTU, limits[holder], config.origin("interface", holder, "link", "mtu"))
@@ -36,9 +36,9 @@ def read(config: Config, device: Device | None) -> Reading[Config]:
         adaptive.read(found, config, port, device)
         facts.read(found, config, port, is_ours=device is not None and port in device.ports)
         for doubt in _doubts(config, port, {port, *limits}):
-            found.doubt(doubt)
-        settings[port] = Settings(found.values, found.unknown, found.assumed)
-        origins[port] = dict.fromkeys(found.values, config.origin("interface", port)) | found.origins
+            found.doubt(doubt.keys, doubt.reason, doubt.origin)
+        settings[port] = found.settings()
+        origins[port] = found.places(config.origin("interface", port))
     return Reading("cumulus", config.hostname, settings, origins, config, config.digest)
 
 
@@ -89,7 +89,7 @@ def _buffers(config: Config) -> Found:
             found.put(key, False if percent is None else float(percent), origin, assumed=name is None)
     alpha, origin = config.value(*vocabulary.ALPHA), config.origin(*vocabulary.ALPHA)
     if alpha == "alpha_infinity":
-        found.doubt(Doubt((), (keys.BUFFER_ALPHA,), "the lossless buffer has no limit", origin))
+        found.doubt((keys.BUFFER_ALPHA,), "the lossless buffer has no limit", origin)
     else:
         found.put(keys.BUFFER_ALPHA, vocabulary.ALPHAS.get(alpha, Fraction(0)) if alpha else False, origin)
     return found

@@ -2,10 +2,12 @@
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.values import Duplex
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.cumulus import vocabulary
-from dlnet_cfg.platforms.cumulus.profiles import Found, binding, bound, is_missing, queue_of
+from dlnet_cfg.platforms.cumulus.profiles import binding, bound, is_missing, queue_of
 from dlnet_cfg.platforms.cumulus.tree import Config, branch
 from dlnet_cfg.platforms.cumulus.vocabulary import GLOBAL, PFC
+from dlnet_cfg.platforms.found import Found
 
 
 def read(found: Found, config: Config, port: str, *, is_ours: bool) -> None:
@@ -38,7 +40,7 @@ def _access_lists(found: Found, config: Config, port: str) -> None:
                 found.put(keys.POLICED, True, origin, assumed=True)
             if "set" in actions and "inbound" in directions:
                 found.put(keys.RECLASSIFIED, True, origin)
-                found.assumed.update(vocabulary.LANES)
+                found.assumed.update(keysets.LANES)
 
 
 def _shaped(found: Found, config: Config, port: str) -> None:

@@ -11,6 +11,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Threshold, Trust
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.base import Fit
 from dlnet_cfg.platforms.cumulus import adaptive, gnmi, models, vocabulary
 from dlnet_cfg.platforms.draft import Draft
@@ -25,7 +26,7 @@ _SINCE: dict[Key[Any], tuple[int, int]] = {
     **dict.fromkeys(vocabulary.QOS, (5, 3)),
     keys.LINK_PAUSE: (5, 4),
     keys.BUFFER_ALPHA: (5, 4),
-    **dict.fromkeys(vocabulary.WATCHDOG, (5, 6)),
+    **dict.fromkeys(keysets.WATCHDOG, (5, 6)),
 }
 _PERCENT_ECN = (5, 17)
 
@@ -67,7 +68,7 @@ def _lanes(draft: Draft) -> None:
     values = draft.values
     if values.get(keys.TRUST) is Trust.DSCP:
         draft.drop(*keys.PCP)
-    lanes = {values[key]: key for key in reversed(vocabulary.LANES) if key in values}
+    lanes = {values[key]: key for key in reversed(keysets.LANES) if key in values}
     if lanes:
         values[keys.RECLASSIFIED] = False
     queues: dict[int, int] = {}
@@ -120,11 +121,11 @@ def _marking(draft: Draft, queue: QueueKeys, cell: int | None, *, in_percent: bo
 def _watchdog(draft: Draft) -> None:
     values = draft.values
     if values.get(keys.WATCHDOG) is False:
-        draft.drop(*vocabulary.WATCHDOG[1:])
+        draft.drop(*keysets.WATCHDOG[1:])
     elif keys.WATCHDOG in values and all(values.get(key) is Duplex.OFF for key in (*keys.PFC, keys.LINK_PAUSE)):
         message = "the Cumulus Linux watchdog runs only on a port that pauses, so it is not switched on here"
         draft.note(keys.WATCHDOG, message, "write watchdog: off")
-        draft.drop(*vocabulary.WATCHDOG)
+        draft.drop(*keysets.WATCHDOG)
     if restore := values.get(keys.WATCHDOG_RESTORE):
         message = (
             f"the Cumulus Linux watchdog has no restore time: a queue is back in service not after "
@@ -173,9 +174,9 @@ def _buffers(draft: Draft) -> None:
             draft.refuse(keys.CABLE_LENGTH, message, "use a shorter one")
         metres = max(1, math.ceil(length))
         draft.round(keys.CABLE_LENGTH, float(metres), "a cable length", f"{length:g}m", f"{metres}m")
-    asked = {at: values[key] for at, key in enumerate(vocabulary.POOLS) if values.get(key, False) is not False}
+    asked = {at: values[key] for at, key in enumerate(keysets.POOLS) if values.get(key, False) is not False}
     for at, percent in whole_percents(asked).items():
-        draft.round(vocabulary.POOLS[at], float(percent), "a pool", f"{asked[at]:g}%", f"{percent}%")
+        draft.round(keysets.POOLS[at], float(percent), "a pool", f"{asked[at]:g}%", f"{percent}%")
     for key, extreme in ((keys.LOSSY_POOL, 0), (keys.LOSSLESS_POOL, 100)):
         if values.get(key) == extreme:
             draft.refuse(key, "Cumulus Linux keeps at least 1% for its lossy pool", "leave the lossy pool 1% or more")

@@ -8,10 +8,10 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.platforms import telemetry
 from dlnet_cfg.platforms.cumulus import models
-from dlnet_cfg.platforms.cumulus.profiles import Found
 from dlnet_cfg.platforms.cumulus.tree import Config, Path, put, remove
 from dlnet_cfg.platforms.cumulus.vocabulary import GNMI, LISTENERS
 from dlnet_cfg.platforms.draft import Draft
+from dlnet_cfg.platforms.found import Found
 from dlnet_cfg.platforms.telemetry import Server
 
 PORT = 9339

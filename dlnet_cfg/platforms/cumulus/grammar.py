@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from functools import cache
 
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.cumulus import vocabulary
 from dlnet_cfg.platforms.cumulus.tree import Path
-from dlnet_cfg.platforms.cumulus.vocabulary import Keys
+from dlnet_cfg.platforms.keysets import Keys
 
 _WORDS = {
     "NAME": r"\S+",
@@ -68,9 +69,9 @@ _ASIDE = re.compile(r"interface \S+ qos (headroom lossy|shared-headroom-pool)( .
 
 _TOUCHES: Mapping[str, Keys] = {
     **vocabulary.PROFILES,
-    "egress-queue-mapping": vocabulary.LANES,
-    "pfc-watchdog": vocabulary.WATCHDOG,
-    "traffic-pool": vocabulary.POOLS,
+    "egress-queue-mapping": keysets.LANES,
+    "pfc-watchdog": keysets.WATCHDOG,
+    "traffic-pool": keysets.POOLS,
     "egress-shaper": (keys.SHAPED,),
     "remark": (keys.REWRITES_DSCP,),
 }
@@ -112,5 +113,5 @@ def touched(words: Path) -> tuple[Path, Keys]:
         place = " ".join(words[3:4])
         if place.endswith("lossy-buffer"):
             return (), ()
-        return (), vocabulary.POOLS if place.endswith("pool") else (keys.BUFFER_ALPHA, keys.EGRESS_ALPHA)
+        return (), keysets.POOLS if place.endswith("pool") else (keys.BUFFER_ALPHA, keys.EGRESS_ALPHA)
     return words[:3] if words[1] in _PROFILED else (), _TOUCHES.get(words[1], vocabulary.QOS)

@@ -1,43 +1,15 @@
 """Which profile a port runs, and what each kind of profile means."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold
 from dlnet_cfg.platforms.cumulus import preset, vocabulary
-from dlnet_cfg.platforms.cumulus.tree import Config, Doubt, Tree, branch, find, value
+from dlnet_cfg.platforms.cumulus.tree import Config, Tree, branch, find, value
 from dlnet_cfg.platforms.cumulus.vocabulary import GLOBAL, MAPPING, MARKING, PAUSE, PFC, QUEUE_MAP, SCHEDULER
-
-
-@dataclass
-class Found:
-    """Settings as they are worked out."""
-
-    values: dict[Key[Any], Any] = field(default_factory=dict)
-    origins: dict[Key[Any], Origin] = field(default_factory=dict)
-    unknown: dict[Key[Any], str] = field(default_factory=dict)
-    assumed: set[Key[Any]] = field(default_factory=set)
-
-    def put(self, key: Key[Any], held: object, origin: Origin | None = None, *, assumed: bool = False) -> None:
-        self.values[key] = held
-        if origin:
-            self.origins[key] = origin
-        if assumed:
-            self.assumed.add(key)
-
-    def doubt(self, doubt: Doubt) -> None:
-        self.unknown.update(dict.fromkeys(doubt.keys, doubt.reason))
-        self.origins.update(dict.fromkeys(doubt.keys, doubt.origin))
-
-    def add(self, other: "Found") -> None:
-        self.values |= other.values
-        self.origins |= other.origins
-        self.unknown |= other.unknown
-        self.assumed |= other.assumed
+from dlnet_cfg.platforms.found import Found
 
 
 def binding(port: str, kind: str) -> tuple[str, ...]:
@@ -154,7 +126,7 @@ def _marking(profile: Profile) -> None:
                 profile.put(key, Threshold(int(percent), "percent"), *path, f"{word}-percent")
             else:
                 reason = f"the default of {word}-percent is not known"
-                profile.found.doubt(Doubt((), (key,), reason, profile.config.origin(*profile.path, *path)))
+                profile.found.doubt((key,), reason, profile.config.origin(*profile.path, *path))
 
 
 def _scheduler(profile: Profile) -> None:

@@ -7,6 +7,7 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings, Values
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.base import CannotChangeError
 from dlnet_cfg.platforms.cumulus import preset, vocabulary
 from dlnet_cfg.platforms.cumulus.profiles import queue_of
@@ -26,7 +27,7 @@ def written(config: Config, ports: Iterable[Settings], *, spell_out: bool) -> Co
     pauses = bool(paused) or any(each.get(keys.LINK_PAUSE) not in (None, Duplex.OFF) for each in distinct)
     _pools(config, wanted, pauses=pauses)
     _pool_priorities(config, paused)
-    lanes = {each[key] for each in distinct for key in vocabulary.LANES if key in each}
+    lanes = {each[key] for each in distinct for key in keysets.LANES if key in each}
     for priority, queue in sorted(lanes):
         if spell_out or queue != queue_of(config, priority):
             is_default = not spell_out and queue == preset.queue(config, priority)
@@ -58,10 +59,10 @@ def _timers(config: Config, wanted: Values, *, spell_out: bool) -> None:
 
 def _pools(config: Config, wanted: Values, *, pauses: bool) -> None:
     """Pausing needs a lossless pool. A pool that is kept gives way to one that is asked for."""
-    for key, pool in zip(vocabulary.POOLS, (preset.lossless_pool(config), _LOSSY_POOL), strict=True):
+    for key, pool in zip(keysets.POOLS, (preset.lossless_pool(config), _LOSSY_POOL), strict=True):
         if pool and wanted.get(key) is False:
             _assign(config, (*POOL, pool, "memory-percent"), None)
-    lossless, lossy = (None if wanted.get(key, False) is False else round(wanted[key]) for key in vocabulary.POOLS)
+    lossless, lossy = (None if wanted.get(key, False) is False else round(wanted[key]) for key in keysets.POOLS)
     if (pauses or lossless) and lossless != 0 and preset.mode(config) == preset.LOSSY:
         _assign(config, ("qos", "roce", "mode"), preset.LOSSLESS)
     name, pools = preset.lossless_pool(config), preset.pools(config)

@@ -7,7 +7,7 @@ from typing import Any
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.meaning import same
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Lane
 from dlnet_cfg.platforms import telemetry
@@ -17,8 +17,6 @@ from dlnet_cfg.platforms.cumulus.binding import bind
 from dlnet_cfg.platforms.cumulus.profiles import Profile, binding, bound
 from dlnet_cfg.platforms.cumulus.tree import Config, Tree, put, remove
 from dlnet_cfg.platforms.cumulus.vocabulary import GLOBAL, PFC
-
-Ports = Mapping[str, Settings]
 
 _USUAL_LENGTH = 100  # metres, as under `qos roce`
 

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
 
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.values import Trust
-
-Keys = tuple[Key[Any], ...]
+from dlnet_cfg.platforms.keysets import LANES, POOLS, WATCHDOG, Keys
 
 GLOBAL = "default-global"
 OURS = "DLNET"
@@ -16,10 +13,7 @@ DEFAULT_MTU = 9216
 
 MAPPING, PFC, MARKING, SCHEDULER, PAUSE = "mapping", "pfc", "congestion-control", "egress-scheduler", "link-pause"
 
-LANES: Keys = (*keys.DSCP, *keys.PCP)
-POOLS: Keys = (keys.LOSSLESS_POOL, keys.LOSSY_POOL)
 TIMERS: Keys = (keys.WATCHDOG_DETECT, keys.WATCHDOG_POLL)
-WATCHDOG: Keys = (keys.WATCHDOG, *TIMERS, keys.WATCHDOG_RESTORE, keys.WATCHDOG_ACTION)
 
 # What each kind of profile decides, and what ours are called.
 PROFILES: Mapping[str, Keys] = {

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.platforms.breaks import refuse_broken
 from dlnet_cfg.platforms.terminal import screen_lines
 
 _HEADER = re.compile(r"! Command: show (?:running|startup)-config(?P<options>(?: all| detail| sanitized)*)")
@@ -105,6 +106,7 @@ def read(file: str, text: str) -> Document:
         if header and row.text == "end" and row.indent <= rows[0].indent:
             break  # what follows is the output of other commands
     margin = min((row.indent for row in rows), default=0)
+    refuse_broken([(row.indent == margin, row.text, row.origin) for row in rows])
     model = _MODEL.search(text)
     return Document(
         [row._replace(indent=row.indent - margin) for row in rows] if margin else rows,

@@ -6,24 +6,26 @@ from typing import Any
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.names import summary
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Trust
-from dlnet_cfg.platforms import telemetry
-from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
+from dlnet_cfg.platforms import guards, keysets, telemetry
+from dlnet_cfg.platforms.base import Change, Disruption, Reading
 from dlnet_cfg.platforms.eos import commands, effective, models, mtu, vocabulary
-from dlnet_cfg.platforms.eos.target import Ports, Target, differing, map_default
+from dlnet_cfg.platforms.eos.target import Target, map_default
 from dlnet_cfg.platforms.eos.tree import Config
 
 _SAVE = ("write memory",)
 # A new no-drop set or pause mode reprograms buffers, a new MTU can reset routing sessions, and a new way of
 # balancing moves running flows.
 _DISRUPTIVE = frozenset((keys.MTU, keys.LINK_PAUSE, keys.LOAD_BALANCING, *keys.PFC, *vocabulary.BUFFERS))
+_CAUSES = dict.fromkeys(
+    keysets.SCHEDULING, "queues below a round-robin one are round-robin too, and split what is left; name the others"
+)
 
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
-    _require_readable(reading, settings)
+    guards.require_readable(reading, settings, "the ports' speeds")
     ours = {**intended, **settings}
     before, tree = reading.tree, Target(reading, device, settings, ours).tree()
     forward = commands.between(before, tree)
@@ -66,25 +68,12 @@ def _disruption(moved: set[Key[Any]]) -> Disruption:
     return Disruption.BRIEF_LOSS if moved else Disruption.HITLESS
 
 
-def _require_readable(reading: Reading[Config], settings: Ports) -> None:
-    if missing := [name for name in settings if name not in reading.settings]:
-        raise CannotChangeError(f"the switch has no {summary(missing)}; check the names and the ports' speeds")
-    for name, wanted in settings.items():
-        for key, reason in reading.settings[name].unknown.items():
-            if key in wanted:
-                raise CannotChangeError(f"{key} on {name} cannot be read: {reason}")
-
-
 def _require_reached(after: Reading[Config], device: Device, settings: Ports) -> None:
-    """No plan is offered that would not read back right."""
-    cell = device.hardware.chip.cell if device.hardware else None
-    for name, wanted in settings.items():
-        spared = keys.TELEMETRY if telemetry.undoes_start(wanted) else ()  # another's server may run on
-        if wrong := sorted(differing(wanted, after.settings[name], cell).difference(spared)):
-            cause = "a setting that is kept, or that another port asks for, stands in the way"
-            if wrong[0] in vocabulary.SCHEDULING:
-                cause = "queues below a round-robin one are round-robin too, and split what is left; name the others"
-            raise CannotChangeError(f"{name} cannot be given {wrong[0]} = {wanted[wrong[0]]}: {cause}")
+    """Another's gNMI server may run on after the undo of ours."""
+    ours = {
+        name: each.without(keys.TELEMETRY) if telemetry.undoes_start(each) else each for name, each in settings.items()
+    }
+    guards.require_reached(after, ours, _CAUSES, device.hardware.chip.cell if device.hardware else None)
 
 
 def _as_printed(before: Config, tree: Config) -> Config:
@@ -110,7 +99,7 @@ def _behaviour(settings: Settings) -> Mapping[Key[Any], Any]:
     elif trust is not None:
         idle.update(keys.DSCP)
     if all(settings.get(key) is Duplex.OFF for key in keys.PFC):
-        idle.update(vocabulary.WATCHDOG)
+        idle.update(keysets.WATCHDOG)
     return {key: value for key, value in telemetry.of_port(settings).items() if key not in idle}
 
 

@@ -3,8 +3,9 @@
 import re
 
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.eos import vocabulary
-from dlnet_cfg.platforms.eos.vocabulary import Keys
+from dlnet_cfg.platforms.keysets import Keys
 
 # The first pattern that matches the start of the line decides.
 _SWITCH: tuple[tuple[str, Keys], ...] = (
@@ -12,9 +13,9 @@ _SWITCH: tuple[tuple[str, Keys], ...] = (
     (r"qos tx-queue (shape|[0-7] scheduler profile)|priority-flow-control pause watchdog override", ()),
     (r"qos map dscp", keys.DSCP),
     (r"qos map cos", keys.PCP),
-    (r"qos map", vocabulary.LANES),
+    (r"qos map", keysets.LANES),
     (r"qos random-detect", tuple(key for queue in keys.QUEUES for key in vocabulary.marking(queue))),
-    (r"priority-flow-control pause watchdog", vocabulary.WATCHDOG),
+    (r"priority-flow-control pause watchdog", keysets.WATCHDOG),
     (r"priority-flow-control", keys.PFC),
     (r"qos\b", vocabulary.QOS),
     (r"platform trident mmu headroom-pool", (keys.HEADROOM_POOL,)),
@@ -29,13 +30,13 @@ _MMU: tuple[tuple[str, Keys], ...] = (
 _PORT: tuple[tuple[str, Keys], ...] = (
     (r"qos rewrite|service-policy type (?!qos)|(service|traffic)-policy output", ()),
     (r"qos trust", (keys.TRUST,)),
-    (r"qos map", vocabulary.LANES),
+    (r"qos map", keysets.LANES),
     (r"(service|traffic)-policy", (keys.RECLASSIFIED,)),
-    (r"priority-flow-control pause watchdog", vocabulary.WATCHDOG),
+    (r"priority-flow-control pause watchdog", keysets.WATCHDOG),
     (r"priority-flow-control", keys.PFC),
     (r"flowcontrol", (keys.LINK_PAUSE,)),
     (r"(ip |l2 )?mtu|l2 mru", (keys.MTU,)),
-    (r"([um]c-)?tx-queue|random-detect|bandwidth (percent|guaranteed)|priority( strict)?$", vocabulary.QUEUES),
+    (r"([um]c-)?tx-queue|random-detect|bandwidth (percent|guaranteed)|priority( strict)?$", keysets.QUEUES),
     (r"qos\b|service-profile", vocabulary.QOS),
     (r"platform trident mmu", vocabulary.MMU_PROFILE),
 )
@@ -50,7 +51,7 @@ def _in_queue(mode: str, text: str) -> Keys:
         return vocabulary.marking(int(number))
     if text.startswith("random-detect"):
         return (queue.wred, *vocabulary.marking(int(number)))
-    return vocabulary.SCHEDULING if text.startswith(("priority", "bandwidth")) else tuple(queue)
+    return keysets.SCHEDULING if text.startswith(("priority", "bandwidth")) else tuple(queue)
 
 
 def touched(place: str, text: str, mode: str = "") -> Keys:

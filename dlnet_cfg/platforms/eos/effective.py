@@ -9,43 +9,31 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.eos import facts, gnmi, grammar, mmu, models, mtu, vocabulary
 from dlnet_cfg.platforms.eos.grammar import Block, Line, in_force, queue_slot
 from dlnet_cfg.platforms.eos.scheduling import effective_shares
 from dlnet_cfg.platforms.eos.tree import Config, Doubt, Value
+from dlnet_cfg.platforms.found import Found
 
 _CS3 = 24  # the one default that the vendor's guide states
-_FROM_PROFILE: vocabulary.Keys = (keys.TRUST, keys.RECLASSIFIED, *keys.PFC, *vocabulary.QUEUES, *vocabulary.WATCHDOG)
+_FROM_PROFILE: keysets.Keys = (keys.TRUST, keys.RECLASSIFIED, *keys.PFC, *keysets.QUEUES, *keysets.WATCHDOG)
 
 
-class _Found:
-    """Settings as they are worked out."""
-
+class _Found(Found):
     def __init__(self) -> None:
-        self.values: dict[Key[Any], Any] = {}
-        self.origins: dict[Key[Any], Origin] = {}
-        self.unknown: dict[Key[Any], str] = {}
-        self.assumed: set[Key[Any]] = set()
+        super().__init__()
         self.contested: list[Line] = []  # lines that win by a precedence that is unconfirmed
 
     def set(self, key: Key[Any], value: object, line: Line | None = None, *, assumed: bool = False) -> None:
-        self.values[key] = value
-        if line and line.origin:
-            self.origins[key] = line.origin
-        if assumed or line in self.contested:
-            self.assumed.add(key)
-        else:
-            self.assumed.discard(key)
-
-    def doubt(self, doubt: Doubt) -> None:
-        self.unknown.update(dict.fromkeys(doubt.keys, doubt.reason))
-        self.origins.update(dict.fromkeys(doubt.keys, doubt.origin))
+        self.assumed.discard(key)
+        self.put(key, value, line.origin if line else None, assumed=assumed or line in self.contested)
 
     def take(self, found: Iterable[Value | Doubt]) -> None:
         for each in found:
             if isinstance(each, Doubt):
-                self.doubt(each)
+                self.doubt(each.keys, each.reason, each.origin)
             else:
                 self.set(each.key, each.value, each.line, assumed=each.assumed)
 
@@ -87,7 +75,7 @@ def _lanes(switch: Block, file: Origin) -> _Found:
                 found.set(key, lane, line, assumed=not to_class and key != keys.DSCP[_CS3])
             else:
                 reason = f"it goes to traffic class {priority}, queue {lane.queue}, which no data port has"
-                found.doubt(Doubt((key,), reason, (line and line.origin) or file))
+                found.doubt((key,), reason, (line and line.origin) or file)
     return found
 
 
@@ -143,11 +131,11 @@ def _policies(found: _Found, config: Config, lines: Block) -> None:
         policy = config.policies.get((slot, line.value))
         if policy and policy.reclassifies:
             found.set(keys.RECLASSIFIED, True, line)
-            found.assumed.update(vocabulary.LANES)
+            found.assumed.update(keysets.LANES)
         elif policy is None and config.fragment:
             reason = f"the policy {line.value} is not in this file"
-            found.doubt(Doubt((keys.RECLASSIFIED,), reason, line.origin or config.switch.origin))
-            found.assumed.update(vocabulary.LANES)
+            found.doubt((keys.RECLASSIFIED,), reason, line.origin or config.switch.origin)
+            found.assumed.update(keysets.LANES)
 
 
 def _pauses(found: _Found, switch: Block, lines: Block) -> None:

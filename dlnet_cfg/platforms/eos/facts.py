@@ -7,14 +7,15 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.settings import Values
 from dlnet_cfg.fabric.values import Duplex
-from dlnet_cfg.platforms.eos import models, vocabulary
+from dlnet_cfg.platforms import keysets
+from dlnet_cfg.platforms.eos import models
 from dlnet_cfg.platforms.eos.grammar import Block, in_force, queue_slot
 from dlnet_cfg.platforms.eos.tree import Config, Policy, Value
 
 # A line that is not understood, or a profile that is not in the file, hides a fact along with these settings.
-_HIDDEN_WITH: Mapping[Key[Any], vocabulary.Keys] = {
+_HIDDEN_WITH: Mapping[Key[Any], keysets.Keys] = {
     keys.POLICED: (keys.RECLASSIFIED,),
-    keys.SHAPED: vocabulary.SCHEDULING,
+    keys.SHAPED: keysets.SCHEDULING,
     keys.POLICY_MISSING: keys.PFC,
     keys.REWRITES_DSCP: keys.DSCP,
 }

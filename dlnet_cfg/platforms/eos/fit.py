@@ -13,7 +13,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND, SECOND
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold, Trust
-from dlnet_cfg.platforms import switch_wide
+from dlnet_cfg.platforms import keysets, switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.eos import gnmi, models, vocabulary
@@ -72,7 +72,7 @@ def _lanes(draft: Draft, hardware: Hardware) -> None:
     if values.get(keys.TRUST) is Trust.DSCP:
         for key in keys.PCP:
             values.pop(key, None)
-    lanes = {values[key]: key for key in reversed(vocabulary.LANES) if key in values}
+    lanes = {values[key]: key for key in reversed(keysets.LANES) if key in values}
     if lanes:
         values[keys.RECLASSIFIED] = False
     model = models.find(hardware.model)
@@ -154,7 +154,7 @@ def _marking(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
 def _watchdog(draft: Draft) -> None:
     values = draft.values
     if values.get(keys.WATCHDOG) is False:
-        for unused in set(vocabulary.WATCHDOG) - {keys.WATCHDOG}:
+        for unused in set(keysets.WATCHDOG) - {keys.WATCHDOG}:
             values.pop(unused, None)
     for key, (step, least, most) in _TIMERS.items():
         if (time := values.get(key)) is None:
@@ -240,7 +240,7 @@ def _disagreements(distinct: tuple[Settings, ...]) -> list[tuple[Settings, Setti
         for subject, value, key in _switch_wide(settings):
             held, holder = first.setdefault(subject, (value, settings))
             if held != value and holder is not settings:
-                kind = (settings, holder, key in vocabulary.LANES or key)
+                kind = (settings, holder, key in keysets.LANES or key)
                 if kind not in found:
                     found[kind] = (settings, holder, subject, value, held, key)
     return list(found.values())

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.eos import capture, doubts, grammar, models, vocabulary
 from dlnet_cfg.platforms.eos.capture import Document, Row, invalid
@@ -56,7 +57,7 @@ def _cut_short(config: Config, document: Document) -> None:
     if not (document.with_defaults and any(name.startswith("Management") for name in config.interfaces)):
         raise invalid(message, origin)
     config.fragment = True
-    config.switch.doubts += (Doubt((*vocabulary.LANES, *vocabulary.WATCHDOG, *vocabulary.BUFFERS), message, origin),)
+    config.switch.doubts += (Doubt((*keysets.LANES, *keysets.WATCHDOG, *vocabulary.BUFFERS), message, origin),)
     config.switch.doubts += (Doubt(vocabulary.SERVICES, message, origin),)
 
 
@@ -91,11 +92,12 @@ def _belongs(head: Row, row: Row) -> bool:
 
 
 def _blocks(rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
-    at = 0
+    at, all_flat = 0, len({row.indent for row in rows}) == 1
     while at < len(rows):
         head, body = rows[at], list[Row]()
         at += 1
         flat = at < len(rows) and rows[at].indent <= head.indent and rows[at].origin.line == head.origin.line + 1
+        flat = flat or all_flat
         while at < len(rows) and (_belongs(head, rows[at]) if flat else rows[at].indent > head.indent):
             body.append(rows[at])
             at += 1

@@ -1,33 +1,22 @@
 """Edits a switch's tree until its ports have the wanted settings."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
 from dlnet_cfg.fabric import keys, meaning, units
-from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Threshold
-from dlnet_cfg.platforms import telemetry
+from dlnet_cfg.platforms import keysets, telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Reading
 from dlnet_cfg.platforms.eos import binding, effective, gnmi, mmu, models, mtu, spelling, vocabulary
 from dlnet_cfg.platforms.eos.binding import edited, with_lines
 from dlnet_cfg.platforms.eos.grammar import Block, Ramp, in_force, queue_slot
 from dlnet_cfg.platforms.eos.spelling import Edits
 from dlnet_cfg.platforms.eos.tree import Config, Section
+from dlnet_cfg.platforms.guards import differing
 
-Ports = Mapping[str, Settings]
-
-_NOT_IN_PROFILE = frozenset((keys.MTU, keys.LINK_PAUSE, *vocabulary.LANES, *vocabulary.BUFFERS, *vocabulary.SERVICES))
-
-
-@lru_cache(maxsize=1024)
-def differing(wanted: Settings, held: Settings, cell: int | None) -> frozenset[Key[Any]]:
-    settled = meaning.settle(wanted, held, cell).owned()
-    return frozenset(key for key, value in settled.items() if not meaning.same(value, held.get(key)))
+_NOT_IN_PROFILE = frozenset((keys.MTU, keys.LINK_PAUSE, *keysets.LANES, *vocabulary.BUFFERS, *vocabulary.SERVICES))
 
 
 def map_default(slot: str) -> int | None:
@@ -97,7 +86,7 @@ class Target:
         asking = [
             settings
             for name, settings in self._settings.items()
-            if differing(settings, held[name], self._cell).intersection(vocabulary.WATCHDOG)
+            if differing(settings, held[name], self._cell).intersection(keysets.WATCHDOG)
         ]
         if asking and all(settings.get(keys.WATCHDOG) is False for settings in self._ours.values()):
             return {"timeout": None}
@@ -197,7 +186,7 @@ def _converted(depth: Threshold, unit: str, cell: int) -> Threshold:
 
 def _port_timer(settings: Settings, held: Block) -> Edits:
     """A port's own timers beat the switch's. They share one line, in which the kept ones stay."""
-    if "port timer" not in held or not any(key in settings for key in vocabulary.WATCHDOG):
+    if "port timer" not in held or not any(key in settings for key in keysets.WATCHDOG):
         return {}
     if settings.get(keys.WATCHDOG) is False:
         return {"port timer": None}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.platforms.eos.grammar import Block, Line, in_force
-from dlnet_cfg.platforms.eos.vocabulary import Keys
+from dlnet_cfg.platforms.keysets import Keys
 
 
 class Value(NamedTuple):

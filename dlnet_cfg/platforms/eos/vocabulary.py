@@ -8,19 +8,14 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Trust
+from dlnet_cfg.platforms.keysets import LANES, QUEUES, WATCHDOG, Keys
 
-Keys = tuple[Key[Any], ...]
-
-LANES: Keys = (*keys.DSCP, *keys.PCP)
 CLASSIFICATION: Keys = (keys.TRUST, keys.RECLASSIFIED, *LANES)
-SCHEDULING: Keys = tuple(key for queue in keys.QUEUE for key in (queue.strict, queue.share))
-QUEUES: Keys = tuple(key for queue in keys.QUEUE for key in queue)
 WATCHDOG_TIMERS = {
     keys.WATCHDOG_DETECT: "timeout",
     keys.WATCHDOG_RESTORE: "recovery-time",
     keys.WATCHDOG_POLL: "polling-interval",
 }
-WATCHDOG: Keys = (keys.WATCHDOG, *WATCHDOG_TIMERS, keys.WATCHDOG_ACTION)
 QOS: Keys = (*CLASSIFICATION, *keys.PFC, *QUEUES, *WATCHDOG)
 BUFFER_WORDS: dict[Key[Any], str] = {
     keys.BUFFER_ALPHA: "alpha",

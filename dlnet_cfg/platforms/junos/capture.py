@@ -14,6 +14,7 @@ Path = tuple[str, ...]
 VERBS = ("set", "delete", "deactivate", "activate")
 _SESSION = ("protect", "unprotect", "annotate", "commit", "configure", "top", "exit", "quit", "load")
 _TAGS = ("inactive:", "protect:", "replace:")
+_LATE = frozenset(("protocols", "vlans", "routing-options", "routing-instances"))
 
 _TOP = "system|chassis|interfaces|class-of-service|forwarding-options|routing-options|policy-options|groups"
 _OURS = re.compile(
@@ -157,6 +158,17 @@ class _Reader:
         return self.statements
 
 
+def _check_end(statements: list[Statement], lines: list[str]) -> None:
+    """`display set` has no last line, but a switch prints its routing or its VLANs after its class of service."""
+    first, last = statements[0], statements[-1].origin
+    if first.words[0] != "version" or not first.origin.text.lstrip().startswith("set "):
+        return
+    if not any(_LATE.intersection(each.words[:3]) for each in statements) and not any(
+        map(_PROMPT.match, lines[last.line :])
+    ):
+        raise _invalid("the configuration is cut short: it ends before `protocols` and `vlans`", last)
+
+
 def read(file: str, text: str) -> list[Statement]:
     lines = list(screen_lines(text))
     reader = _Reader(file, lines)
@@ -164,4 +176,5 @@ def read(file: str, text: str) -> list[Statement]:
         reader.feed(word)
     if not (statements := reader.finish()):
         raise InputError.of("invalid-config", "this is not a Junos configuration", Origin(file), "check the platform")
+    _check_end(statements, lines)
     return statements

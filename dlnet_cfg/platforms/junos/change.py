@@ -5,17 +5,15 @@ from typing import Any
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.meaning import same, settle
-from dlnet_cfg.fabric.names import summary
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms import telemetry
-from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
+from dlnet_cfg.platforms import guards, telemetry
+from dlnet_cfg.platforms.base import Change, Disruption, Reading
 from dlnet_cfg.platforms.junos import commands, effective, gnmi
 from dlnet_cfg.platforms.junos.capture import Path
 from dlnet_cfg.platforms.junos.grammar import COS, PROFILE
 from dlnet_cfg.platforms.junos.ports import Port, ports
-from dlnet_cfg.platforms.junos.target import Ports, Target
+from dlnet_cfg.platforms.junos.target import Target
 from dlnet_cfg.platforms.junos.tree import Config, Node
 
 _DISRUPTIVE: tuple[Key[Any], ...] = (keys.LINK_PAUSE, keys.LOAD_BALANCING)
@@ -27,12 +25,12 @@ _OBSTACLES: dict[Key[Any], str] = {
 
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
-    _require_readable(reading, settings)
+    guards.require_readable(reading, settings, "`number-of-sub-ports`")
     before, tree = reading.tree, Target(reading, device, settings).tree(intended)
     gnmi.require_certificate(before, tree)
     forward = commands.between(before, tree)
     after = effective.read(tree, device) if forward else reading
-    _require_reached(after, settings)
+    guards.require_reached(after, settings, _OBSTACLES)
     if not forward:
         return Change(reading)
     ours = {*intended, *settings}
@@ -82,25 +80,3 @@ def _pausing(port: Port) -> tuple[str, Mapping[Path, Path]]:
 
 def _mtus(port: Port) -> Mapping[Path, Path]:
     return {path: values for path, values in _statements(port.interface).items() if path[-1:] == ("mtu",)}
-
-
-def _require_readable(reading: Reading[Config], settings: Ports) -> None:
-    if missing := [name for name in settings if name not in reading.settings]:
-        raise CannotChangeError(f"the switch has no {summary(missing)}; check the names and `number-of-sub-ports`")
-    for name, wanted in settings.items():
-        for key, reason in reading.settings[name].unknown.items():
-            if key in wanted:
-                raise CannotChangeError(f"{key} on {name} cannot be read: {reason}")
-
-
-def _wrong(wanted: Settings, held: Settings) -> list[Key[Any]]:
-    return [key for key, value in settle(wanted, held, None).owned().items() if not same(value, held.get(key))]
-
-
-def _require_reached(after: Reading[Config], settings: Ports) -> None:
-    """No plan is offered that would not read back right."""
-    for name, wanted in settings.items():
-        if wrong := _wrong(wanted, after.settings[name]):
-            key = min(wrong, key=lambda each: (each not in _OBSTACLES, each))
-            cause = _OBSTACLES.get(key, "a setting that is kept, or that another port asks for, stands in the way")
-            raise CannotChangeError(f"{name} cannot be given {key} = {wanted[key]}: {cause}")

@@ -11,10 +11,11 @@ from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.junos import bodies, classes, queues
 from dlnet_cfg.platforms.junos.capture import Path
 from dlnet_cfg.platforms.junos.classes import ForwardingClass
-from dlnet_cfg.platforms.junos.found import PAUSING, QUEUES
+from dlnet_cfg.platforms.junos.found import PAUSING
 from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, PROFILE
 from dlnet_cfg.platforms.junos.lanes import FIELDS, Bound, Chain
 from dlnet_cfg.platforms.junos.tree import Leaves, Node
+from dlnet_cfg.platforms.keysets import QUEUES
 
 PREFIX = "DLNET"
 LOSSLESS_NAME = re.compile(f"{PREFIX}-Q([0-7])-P([0-7])")

@@ -4,16 +4,16 @@ from functools import cache
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.junos import dlb, facts, gnmi, mtu, queues
-from dlnet_cfg.platforms.junos.found import CLASSIFICATION, LANES, PAUSING, POOLS, QOS, QUEUES, Found, Keys
+from dlnet_cfg.platforms.junos.found import CLASSIFICATION, PAUSING, QOS, Found
 from dlnet_cfg.platforms.junos.grammar import PROFILE
 from dlnet_cfg.platforms.junos.lanes import Bound, Chain
 from dlnet_cfg.platforms.junos.ports import PAUSE_OPTIONS, Port, ports
 from dlnet_cfg.platforms.junos.tree import Config, Node
+from dlnet_cfg.platforms.keysets import LANES, POOLS, QUEUES, Keys
 
 PARTITIONS = {keys.LOSSLESS_POOL: "lossless", keys.LOSSY_POOL: "lossy"}
 # These are judged where a port uses them.
@@ -45,9 +45,9 @@ def read(config: Config, device: Device | None) -> Reading[Config]:
         _link_pause(found, port)
         facts.read(found, port, is_linked=device is not None and name in device.ports)
         _doubts(found, port)
-        settings[name] = Settings(found.values, found.unknown, found.assumed)
+        settings[name] = found.settings()
         entry = config.root("interfaces", name).origin or config.cos("interfaces", name).origin
-        origins[name] = dict.fromkeys(found.values, entry or Origin(config.file)) | found.origins
+        origins[name] = found.places(entry or Origin(config.file))
     hostname = config.root("system", "host-name").value.strip('"')
     return Reading("junos", hostname or None, settings, origins, config, config.digest)
 

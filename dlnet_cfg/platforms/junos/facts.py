@@ -3,10 +3,11 @@
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.values import Duplex
 from dlnet_cfg.platforms.junos import classes
-from dlnet_cfg.platforms.junos.found import CLASSIFICATION, LANES, PAUSING, QUEUES, Found
+from dlnet_cfg.platforms.junos.found import CLASSIFICATION, PAUSING, Found
 from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, PROFILE
 from dlnet_cfg.platforms.junos.ports import Port
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
+from dlnet_cfg.platforms.keysets import LANES, QUEUES
 
 # Each binding, where the object that it names is defined, and what that object decides.
 _REFERENCES = (

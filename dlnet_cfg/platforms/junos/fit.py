@@ -17,7 +17,8 @@ from dlnet_cfg.platforms import switch_wide, telemetry
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.junos import models
-from dlnet_cfg.platforms.junos.found import LANES, POOLS, QOS, WATCHDOG
+from dlnet_cfg.platforms.junos.found import QOS
+from dlnet_cfg.platforms.keysets import LANES, POOLS, WATCHDOG
 from dlnet_cfg.platforms.shares import whole_percents
 
 POLLS = (100, 10, 1)  # milliseconds

@@ -6,10 +6,11 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.junos import classes
-from dlnet_cfg.platforms.junos.found import PAUSING, WATCHDOG, Found
+from dlnet_cfg.platforms.junos.found import PAUSING, Found
 from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, PROFILE
 from dlnet_cfg.platforms.junos.ports import Port
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
+from dlnet_cfg.platforms.keysets import WATCHDOG
 
 FIELDS = {DSCP: keys.DSCP, PCP: keys.PCP}
 DEFAULT_POLL, DEFAULT_POLLS, DEFAULT_RECOVERY = 100, 2, 200

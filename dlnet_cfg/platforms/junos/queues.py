@@ -6,9 +6,10 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import QueueKeys
 from dlnet_cfg.fabric.values import Threshold
 from dlnet_cfg.platforms.junos import classes
-from dlnet_cfg.platforms.junos.found import QUEUES, Found
+from dlnet_cfg.platforms.junos.found import Found
 from dlnet_cfg.platforms.junos.grammar import ECN
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
+from dlnet_cfg.platforms.keysets import QUEUES
 
 STRICT = ("strict-high", "high")
 _PRIORITIES = (*STRICT, "medium-high", "medium-low", "low", "")

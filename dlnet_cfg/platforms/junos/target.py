@@ -10,7 +10,7 @@ from typing import Any
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.names import natural, summary
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
 from dlnet_cfg.platforms import telemetry
@@ -19,13 +19,12 @@ from dlnet_cfg.platforms.junos import bodies, classes, dlb, gnmi, models, mtu
 from dlnet_cfg.platforms.junos.bodies import NAME, scalar
 from dlnet_cfg.platforms.junos.capture import Path
 from dlnet_cfg.platforms.junos.design import LOSSLESS_NAME, PREFIX, SCHEDULER_MAP, ClassTable, Design, is_ours
-from dlnet_cfg.platforms.junos.found import POOLS, QOS
+from dlnet_cfg.platforms.junos.found import QOS
 from dlnet_cfg.platforms.junos.grammar import COS, DSCP, PCP, PROFILE
 from dlnet_cfg.platforms.junos.lanes import Bound
 from dlnet_cfg.platforms.junos.ports import PAUSE_OPTIONS, Port, ports
 from dlnet_cfg.platforms.junos.tree import Config, Leaf, Leaves, under
-
-Ports = Mapping[str, Settings]
+from dlnet_cfg.platforms.keysets import POOLS
 
 _NAMES: dict[Path, str] = {
     ("classifiers", DSCP): f"{PREFIX}-DSCP",

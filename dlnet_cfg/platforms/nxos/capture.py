@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.platforms.breaks import refuse_broken
 from dlnet_cfg.platforms.terminal import screen_lines
 
 _HEADER = re.compile(r"!Command: show (?:running|startup)-config(?P<scope>.*?)(?: all)?")
@@ -72,6 +73,7 @@ def read(file: str, text: str) -> Document:
         rows = list(_as_typed(found))
     else:
         rows = [Row(indent == margin, words, origin) for indent, words, origin in found]
+        refuse_broken(rows)
     scope = header["scope"].strip() if header else ""
     printed = bool(header) or any(map(_PRINTED.fullmatch, lines))
     if printed and not scope and not any(row.is_top and _TAIL.fullmatch(row.text) for row in rows):

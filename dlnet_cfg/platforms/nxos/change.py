@@ -5,21 +5,20 @@ from typing import Any
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.meaning import same, settle
-from dlnet_cfg.fabric.names import summary
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.meaning import same
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
-from dlnet_cfg.platforms import telemetry
+from dlnet_cfg.platforms import guards, keysets, telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
 from dlnet_cfg.platforms.nxos import commands, dlb, effective, found, gnmi, models, mtu, pause, queuing, target, tree
-from dlnet_cfg.platforms.nxos.target import Ports
 from dlnet_cfg.platforms.nxos.tree import CLASSIFIER, NETWORK, QUEUING, Config
 
 _SAVE = ("copy running-config startup-config",)
 
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
+    guards.require_readable(reading, settings, "its `interface breakout` lines")
     if obstacle := next(_obstacles(reading, settings), None):
         raise CannotChangeError(obstacle)
     after_reboot = dlb.after_reboot(reading, settings)
@@ -31,6 +30,7 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
     after = effective.read(new, device) if forward else reading
     if objection := next(_objections(old, after, device, settings), None):
         raise CannotChangeError(objection)
+    guards.require_reached(after, settings, {}, device.hardware.chip.cell if device.hardware else None)
     if not forward:
         return Change(reading, after_reboot=after_reboot)
     ours = {*intended, *settings}
@@ -53,15 +53,12 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
 
 def _obstacles(reading: Reading[Config], settings: Ports) -> Iterator[str]:
     config = reading.tree
-    if missing := [name for name in settings if name not in reading.settings]:
-        yield f"the switch has no {summary(missing)}; check the names, and its `interface breakout` lines"
     for name, wanted in settings.items():
         held = reading.settings[name]
-        yield from (f"{key} on {name} cannot be read: {why}" for key, why in held.unknown.items() if key in wanted)
         if held.get(keys.BRIDGED) and wanted.values.get(keys.MTU, 0) > max(config.jumbo, held.get(keys.MTU) or 0):
             yield f"{name} is switched, so its MTU is at most the `system jumbomtu` of {config.jumbo}; raise that"
         # A copy of a policy would lose what we do not understand in it.
-        for slot, family in ((QUEUING, found.QUEUES), (CLASSIFIER, found.CLASSIFICATION), (NETWORK, keys.PFC)):
+        for slot, family in ((QUEUING, keysets.QUEUES), (CLASSIFIER, found.CLASSIFICATION), (NETWORK, keys.PFC)):
             if any(key in wanted and not same(wanted[key], held.get(key)) for key in family):
                 policy = config.policy(config.port(name), slot)
                 for stray in policy.all_strays() if policy else ():
@@ -72,7 +69,7 @@ def _obstacles(reading: Reading[Config], settings: Ports) -> Iterator[str]:
 
 
 def _objections(old: Config, after: Reading[Config], device: Device, settings: Ports) -> Iterator[str]:
-    """No plan is offered that the switch would refuse, or that would not read back right."""
+    """No plan is offered that the switch would refuse."""
     new, chip = after.tree, device.hardware.chip if device.hardware else models.chip(None)
     for kind, policy in sorted(new.objects.keys() - old.objects.keys()):
         if kind == "queuing":
@@ -80,20 +77,16 @@ def _objections(old: Config, after: Reading[Config], device: Device, settings: P
     paused, most = pause.no_drop(new), chip.lossless_priorities or models.MOST_NO_DROP
     if paused != pause.no_drop(old) and len(set(paused.values())) > most:
         yield f"the switch has {most} no-drop classes, too few for priorities {sorted(paused)}; withdraw one first"
-    for name, wanted in settings.items():
+    for name in settings:
         lines, held = new.port(name), after.settings[name]
         if lines.word(tree.PFC_MODE) == "on" and held.get(keys.LINK_PAUSE) not in (None, Duplex.OFF):
             yield f"{name} cannot have link pause while its PFC mode is on"
-        for key, value in settle(wanted, held, chip.cell).owned().items():
-            if not same(value, held.get(key)):
-                cause = "a setting that is kept, or that another port asks for, stands in the way"
-                yield f"{name} cannot be given {key} = {value}: {cause}"
 
 
 def _moved(before: Settings, after: Settings) -> set[Key[Any]]:
     """Leaves out a watchdog with no PFC to watch."""
     old, new = telemetry.of_port(before), telemetry.of_port(after)
-    idle = () if any(new.get(key) is Duplex.ON for key in keys.PFC) else found.WATCHDOG
+    idle = () if any(new.get(key) is Duplex.ON for key in keys.PFC) else keysets.WATCHDOG
     return {key for key in old.keys() | new.keys() if old.get(key) != new.get(key) and key not in idle}
 
 

@@ -1,14 +1,14 @@
 """Dynamic load balancing: one mode for the switch, on a list of routed ports that changes only at a reload."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.meaning import settle
 from dlnet_cfg.fabric.names import natural, summary
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device, Hardware
 from dlnet_cfg.fabric.units import MICROSECOND
 from dlnet_cfg.platforms import switch_wide
@@ -18,8 +18,6 @@ from dlnet_cfg.platforms.nxos import models
 from dlnet_cfg.platforms.nxos.found import Found
 from dlnet_cfg.platforms.nxos.parser import interface_names
 from dlnet_cfg.platforms.nxos.tree import DLB_AGING, DLB_MODE, DLB_PORTS, Block, Config
-
-Ports = Mapping[str, Settings]
 
 _SINCE = (10, 5)
 _DEFAULT_MODE = "flowlet"

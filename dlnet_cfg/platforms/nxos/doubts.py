@@ -3,8 +3,9 @@
 import re
 
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.platforms.keysets import QUEUES, WATCHDOG, Keys
 from dlnet_cfg.platforms.nxos import tree
-from dlnet_cfg.platforms.nxos.found import CLASSIFICATION, QUEUES, WATCHDOG, Found, Keys
+from dlnet_cfg.platforms.nxos.found import CLASSIFICATION, Found
 from dlnet_cfg.platforms.nxos.tree import Block, Config
 
 _PFC: Keys = (*keys.PFC, keys.HEADROOM)

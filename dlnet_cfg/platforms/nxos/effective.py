@@ -3,7 +3,6 @@
 from functools import cache
 
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex, Lane
 from dlnet_cfg.platforms.base import Reading
@@ -18,8 +17,8 @@ def read(config: Config, device: Device | None) -> Reading[Config]:
     settings, origins = {}, {}
     for name in config.data_ports():
         found = reader.port(name)
-        settings[name] = Settings(found.values, found.unknown, found.assumed)
-        origins[name] = dict.fromkeys(found.values, config.interfaces[name].origin or config.origin) | found.origins
+        settings[name] = found.settings()
+        origins[name] = found.places(config.interfaces[name].origin or config.origin)
     hostname = config.switch.value("hostname") or config.switch.value("switchname") or None
     return Reading("nxos", hostname, settings, origins, config, config.digest)
 

@@ -12,7 +12,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device, Hardware
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold, Trust
-from dlnet_cfg.platforms import switch_wide
+from dlnet_cfg.platforms import keysets, switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.nxos import dlb, found, gnmi, models, queuing, watchdog
@@ -21,7 +21,7 @@ from dlnet_cfg.platforms.shares import whole_percents
 
 _MIN_MTU = 576
 _DEEPEST = 52_428_800
-_SUPPORTED = {keys.MTU, keys.LINK_PAUSE, *keys.PFC, *found.CLASSIFICATION, *found.QUEUES, *found.WATCHDOG}
+_SUPPORTED = {keys.MTU, keys.LINK_PAUSE, *keys.PFC, *found.CLASSIFICATION, *keysets.QUEUES, *keysets.WATCHDOG}
 _SUPPORTED |= {keys.LOAD_BALANCING, *keys.TELEMETRY}
 
 
@@ -160,7 +160,7 @@ def _marking(draft: Draft, queue: QueueKeys) -> None:
 def _watchdog(draft: Draft) -> None:
     values = draft.values
     if values.get(keys.WATCHDOG) is False:
-        for unused in found.WATCHDOG[1:]:
+        for unused in keysets.WATCHDOG[1:]:
             values.pop(unused, None)
     if (action := values.get(keys.WATCHDOG_ACTION)) in ("forward", "shutdown"):
         draft.refuse(

@@ -6,8 +6,9 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import QueueKeys
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Threshold
+from dlnet_cfg.platforms.keysets import QUEUES
 from dlnet_cfg.platforms.nxos import grammar
-from dlnet_cfg.platforms.nxos.found import QUEUES, Found
+from dlnet_cfg.platforms.nxos.found import Found
 from dlnet_cfg.platforms.nxos.tree import PERCENT, PRIORITY, REMAINING, WRED, Block, by_group, class_of
 
 # From Cisco's AI POD design, for what neither the intent nor the switch gives.

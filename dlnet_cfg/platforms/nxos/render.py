@@ -5,13 +5,12 @@ from functools import lru_cache
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Attachment, Cable, Device, Port, Role
 from dlnet_cfg.fabric.values import Duplex
 from dlnet_cfg.platforms import telemetry, templates
 from dlnet_cfg.platforms.nxos import commands, dlb, effective, gnmi, models, mtu, target, tree
 from dlnet_cfg.platforms.nxos.parser import interface_names
-from dlnet_cfg.platforms.nxos.target import Ports
 from dlnet_cfg.platforms.nxos.tree import Block, Config
 
 _NOWHERE = Origin("")

@@ -3,19 +3,19 @@
 import hashlib
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.meaning import same
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.values import Duplex
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.nxos import classifier, effective, found, mtu, pause, queuing, tree, watchdog
 from dlnet_cfg.platforms.nxos.classifier import Classifier
 from dlnet_cfg.platforms.nxos.tree import CLASSIFIER, NETWORK, PFC_MODE, PREFIX, QUEUING, WATCHDOG, Block, Config, Name
 
-Ports = Mapping[str, Settings]
 _LABELS = {"qos": "IN", "queuing": "OUT", "network-qos": "NQ"}
 
 
@@ -35,7 +35,7 @@ class _Target:
         self._old, self._held, self._device, self._wanted = reading.tree, reading.settings, device, settings
         self.config = reading.tree.copy()
 
-    def _drifted(self, family: found.Keys) -> dict[str, Settings]:
+    def _drifted(self, family: keysets.Keys) -> dict[str, Settings]:
         return {
             name: wanted
             for name, wanted in self._wanted.items()
@@ -131,7 +131,7 @@ class _Target:
 
     def queues(self) -> None:
         """The system takes what most of our ports ask for, and the others get a policy of their own."""
-        config, drifted = self.config, self._drifted(found.QUEUES)
+        config, drifted = self.config, self._drifted(keysets.QUEUES)
         if not drifted:
             return
         ports = {name: config.port(name) for name in self._wanted}
@@ -169,7 +169,7 @@ class _Target:
                 self._put(name, slot, "on" if wanted[keys.LINK_PAUSE] in (Duplex.ON, half) else None)
 
     def watchdog(self) -> None:
-        switch, drifted = self.config.switch, self._drifted(found.WATCHDOG)
+        switch, drifted = self.config.switch, self._drifted(keysets.WATCHDOG)
         if not drifted:
             return
         if any(wanted.get(keys.WATCHDOG) for wanted in drifted.values()):

@@ -3,18 +3,20 @@
 from dataclasses import replace
 
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.fabric.names import summary
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.platforms import telemetry
+from dlnet_cfg.platforms import guards, keysets, telemetry
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
 from dlnet_cfg.platforms.sonic import effective, gnmi, patch, releases, target, vocabulary
-from dlnet_cfg.platforms.sonic.target import Ports, differing
+from dlnet_cfg.platforms.sonic.target import differing
 from dlnet_cfg.platforms.sonic.tree import Config, Tables
 
 _SAVE = ("config save -y",)
 # The buffer manager answers a new length or PFC priority with these, in its own time.
 _RESIZED = (keys.HEADROOM, keys.BUFFER_ALPHA, keys.HEADROOM_SOURCE)
+_CAUSES = dict.fromkeys(
+    keysets.SCHEDULING, "weights are a ratio, and queues that are kept have some; leave them a share, or name them"
+)
 
 
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
@@ -25,7 +27,7 @@ def change(reading: Reading[Config], device: Device, settings: Ports, intended: 
     tables = target.tables(before, device, settings, reading.settings)
     forward = patch.commands(before.tables, tables)
     after = effective.read(replace(before, tables=tables), device) if forward else reading
-    _require_reached(after, settings)
+    guards.require_reached(after, settings, _CAUSES)
     if not forward:
         return Change(reading, after_reboot=after_reboot)
     _require_accepted(before, device, tables)
@@ -55,26 +57,15 @@ def _writable(wanted: Settings) -> Settings:
 
 
 def _require_readable(reading: Reading[Config], settings: Ports) -> None:
-    if missing := [name for name in settings if name not in reading.settings]:
-        raise CannotChangeError(f"the switch has no {summary(missing)}; check the names and the ports' breakout")
+    guards.require_readable(reading, settings, "the ports' breakout")
     for name, wanted in settings.items():
         held = reading.settings[name]
-        moving = differing(wanted, held)
         # The maps and PFC are written together, so each is needed to write another.
-        needed = (keys.TRUST, *keys.PFC) if not moving.isdisjoint(vocabulary.CLASSIFICATION) else ()
-        for key, reason in held.unknown.items():
-            if key in wanted or key in needed:
-                raise CannotChangeError(f"{key} on {name} cannot be read: {reason}")
-
-
-def _require_reached(after: Reading[Config], settings: Ports) -> None:
-    """No plan is offered that would not read back right."""
-    for name, wanted in settings.items():
-        if wrong := sorted(differing(wanted, after.settings[name])):
-            cause = "a setting that is kept, or that another port asks for, stands in the way"
-            if wrong[0] in vocabulary.SCHEDULING:
-                cause = "weights are a ratio, and queues that are kept have some; leave them a share, or name them"
-            raise CannotChangeError(f"{name} cannot be given {wrong[0]} = {wanted[wrong[0]]}: {cause}")
+        needed: keysets.Keys = (
+            () if differing(wanted, held).isdisjoint(vocabulary.CLASSIFICATION) else (keys.TRUST, *keys.PFC)
+        )
+        if key := next((key for key in needed if key in held.unknown), None):
+            raise CannotChangeError(f"{key} on {name} cannot be read: {held.unknown[key]}")
 
 
 def _require_accepted(before: Config, device: Device, tables: Tables) -> None:

@@ -7,6 +7,7 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold, Trust
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.shares import whole_percents
 from dlnet_cfg.platforms.sonic import buffers, gnmi, releases, tree, vocabulary
@@ -44,7 +45,7 @@ def _port(config: Config, name: str, device: Device | None) -> PortView:
     port.set(keys.LINK_PAUSE, Duplex.OFF, ("PORT", name))
     with port.reading((keys.MTU,)):
         _mtu(port, device)
-    with port.reading((*vocabulary.CLASSIFICATION, *vocabulary.QUEUES, *vocabulary.WATCHDOG)):
+    with port.reading((*vocabulary.CLASSIFICATION, *keysets.QUEUES, *keysets.WATCHDOG)):
         if not config.is_whole and "BUFFER_POOL" in config.tables and "PORT_QOS_MAP" not in config.tables:
             raise UnreadableError("this file holds only buffers", ())
         _qos(port)
@@ -62,16 +63,16 @@ def _qos(port: PortView) -> None:
         paused = port.qos.priorities("pfc_enable")
         with port.reading(keys.PFC):
             _pauses(port, paused)
-        with port.reading((keys.TRUST, *vocabulary.LANES)):
+        with port.reading((keys.TRUST, *keysets.LANES)):
             _lanes(port, paused)
     with port.reading((keys.REWRITES_DSCP,)):
         _rewrites(port)
-    with port.reading((*vocabulary.SCHEDULING, keys.SHAPED)):
+    with port.reading((*keysets.SCHEDULING, keys.SHAPED)):
         _scheduling(port)
     for number, marking in enumerate(vocabulary.MARKING):
         with port.reading(marking):
             _marking(port, number)
-    with port.reading(vocabulary.WATCHDOG):
+    with port.reading(keysets.WATCHDOG):
         _watchdog(port)
 
 
@@ -139,7 +140,7 @@ def _lanes(port: PortView, paused: frozenset[int]) -> None:
                 number = classes.number(value, 0, _CLASSES)
                 lane, stated = lane_of(number)
             except UnreadableError as error:
-                port.doubt((key,), error)
+                port.unread((key,), error)
                 continue
             path = groups.at(number) if lane.priority != number else classes.at(value)
             port.set(key, lane, path, assumed=not (stated and str(value) in classes.fields))

@@ -12,7 +12,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND, SECOND
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold, Trust
-from dlnet_cfg.platforms import switch_wide
+from dlnet_cfg.platforms import keysets, switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.shares import whole_percents
@@ -63,7 +63,7 @@ def _lanes(draft: Draft) -> None:
     trust = values.get(keys.TRUST, Trust.DSCP)
     for unused in {Trust.DSCP: keys.PCP, Trust.PCP: keys.DSCP}.get(trust, ()):
         values.pop(unused, None)
-    lanes = {values[key]: key for key in reversed(vocabulary.LANES) if key in values}
+    lanes = {values[key]: key for key in reversed(keysets.LANES) if key in values}
     queues: dict[int, int] = {}
     for lane, key in sorted(lanes.items()):
         if (first := queues.setdefault(lane.priority, lane.queue)) != lane.queue:
@@ -133,7 +133,7 @@ def _marking(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
 def _watchdog(draft: Draft) -> None:
     values = draft.values
     if values.get(keys.WATCHDOG) is False:
-        for unused in set(vocabulary.WATCHDOG) - {keys.WATCHDOG}:
+        for unused in set(keysets.WATCHDOG) - {keys.WATCHDOG}:
             values.pop(unused, None)
     for key, most in _TIMERS.items():
         if (time := values.get(key)) is None:

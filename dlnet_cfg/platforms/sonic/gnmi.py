@@ -76,7 +76,7 @@ def read(port: PortView) -> None:
     try:
         server = _server(port.config, table) if table else None
     except UnreadableError as error:
-        port.doubt(keys.TELEMETRY, error)
+        port.unread(keys.TELEMETRY, error)
         return
     for key, value in telemetry.values_of(server).items():
         port.set(key, value, (table,) if table in port.config.tables and table else ("FEATURE",))

@@ -7,16 +7,15 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.meaning import same
 from dlnet_cfg.fabric.names import natural
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
+from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.shares import whole_percents
 from dlnet_cfg.platforms.sonic import buffers, effective, vocabulary
 from dlnet_cfg.platforms.sonic.draft import Draft
 from dlnet_cfg.platforms.sonic.tree import Config, Row, Tables
-
-Ports = Mapping[str, Settings]
 
 _QOS = "PORT_QOS_MAP"
 _TRUSTED = {
@@ -64,12 +63,12 @@ class _Port:
             self._maps()
         if self._moves(keys.PFC):
             self._pauses()
-        if self._moves(vocabulary.SCHEDULING):
+        if self._moves(keysets.SCHEDULING):
             self._scheduling()
         for number, marking in enumerate(vocabulary.MARKING):
             if self._moves(marking):
                 self._marking(number)
-        if self._moves(vocabulary.WATCHDOG):
+        if self._moves(keysets.WATCHDOG):
             self._watchdog()
         if keys.CABLE_LENGTH in self._moving:
             table, row = buffers.cable_row(self._draft.config, self._name).path

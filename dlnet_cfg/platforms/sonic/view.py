@@ -7,8 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dlnet_cfg.fabric.keys import Key
-from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.fabric.settings import Settings
+from dlnet_cfg.platforms.found import Found
 from dlnet_cfg.platforms.sonic.tree import REFERENCES, Config, Path, Row, referent
 
 
@@ -66,20 +65,15 @@ def entry(config: Config, table: str, subject: str) -> Entry:
     return Entry(config.fields(table, subject), (table, rows[-1]) if rows else ("PORT", subject.partition("|")[0]))
 
 
-class PortView:
+class PortView(Found):
     def __init__(self, config: Config, name: str) -> None:
+        super().__init__()
         self.config, self.name = config, name
         self.qos = entry(config, "PORT_QOS_MAP", name)
-        self.values: dict[Key[Any], Any] = {}
-        self.origins: dict[Key[Any], Origin] = {}
-        self.unknown: dict[Key[Any], str] = {}
         self.dangling: Path | None = None
-        self._assumed: set[Key[Any]] = set()
 
     def set(self, key: Key[Any], value: object, path: Path, *, assumed: bool = False) -> None:
-        self.values[key], self.origins[key] = value, self.config.origin(path)
-        if assumed:
-            self._assumed.add(key)
+        self.put(key, value, self.config.origin(path), assumed=assumed)
 
     @contextmanager
     def reading(self, keys: Iterable[Key[Any]]) -> Iterator[None]:
@@ -87,11 +81,10 @@ class PortView:
         try:
             yield
         except UnreadableError as error:
-            self.doubt(keys, error)
+            self.unread(keys, error)
 
-    def doubt(self, keys: Iterable[Key[Any]], error: UnreadableError) -> None:
-        for key in keys:
-            self.unknown[key], self.origins[key] = str(error), self.config.origin(error.path)
+    def unread(self, keys: Iterable[Key[Any]], error: UnreadableError) -> None:
+        self.doubt(keys, str(error), self.config.origin(error.path))
 
     def follow(self, holder: Entry, name: str, table: str | None = None) -> Entry | None:
         """The object that a field names. A switch ignores the name of one that it does not have."""
@@ -107,6 +100,3 @@ class PortView:
 
     def queue(self, number: int) -> Entry:
         return entry(self.config, "QUEUE", f"{self.name}|{number}")
-
-    def settings(self) -> Settings:
-        return Settings(self.values, self.unknown, self._assumed)

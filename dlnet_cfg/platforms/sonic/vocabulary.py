@@ -1,20 +1,12 @@
 """Settings by the rows that hold them, and SONiC's defaults."""
 
-from typing import Any
-
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.values import Lane
+from dlnet_cfg.platforms.keysets import LANES, QUEUES, WATCHDOG, Keys
 
-Keys = tuple[Key[Any], ...]
-
-LANES: Keys = (*keys.DSCP, *keys.PCP)
 CLASSIFICATION: Keys = (keys.TRUST, *LANES, *keys.PFC)
-SCHEDULING: Keys = tuple(key for queue in keys.QUEUE for key in (queue.strict, queue.share))
 MARKING: tuple[Keys, ...] = tuple((q.wred, q.ecn, q.ecn_min, q.ecn_max, q.ecn_probability) for q in keys.QUEUE)
-QUEUES: Keys = tuple(key for queue in keys.QUEUE for key in queue)
 TIMERS = {keys.WATCHDOG_DETECT: "detection_time", keys.WATCHDOG_RESTORE: "restoration_time"}
-WATCHDOG: Keys = (keys.WATCHDOG, *TIMERS, keys.WATCHDOG_POLL, keys.WATCHDOG_ACTION)
 WRITABLE = frozenset((keys.MTU, keys.LINK_PAUSE, keys.CABLE_LENGTH, *CLASSIFICATION, *QUEUES, *WATCHDOG))
 
 CLASSIFIERS = {"dscp_to_tc_map": keys.DSCP, "dot1p_to_tc_map": keys.PCP}
