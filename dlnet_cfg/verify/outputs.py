@@ -1,6 +1,5 @@
 """Devices' outputs, from the devices themselves or as people saved them."""
 
-import contextlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,8 +12,8 @@ from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.spellings import Names
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture
+from dlnet_cfg.platforms.pasted import read_output
 from dlnet_cfg.platforms.reader import Reader
-from dlnet_cfg.source.text import read_text
 from dlnet_cfg.transport import pool
 from dlnet_cfg.transport.access import Access
 from dlnet_cfg.transport.errors import DeviceError
@@ -57,26 +56,31 @@ def _by_prompt(names: Names, text: str, owner: str | None) -> Iterator[tuple[str
     yield owner, text[start:]
 
 
-def _texts(names: Names, folder: Path, owner: str | None) -> Iterator[tuple[str | None, Path, str]]:
+def _files(names: Names, folder: Path, owner: str | None) -> Iterator[tuple[str | None, Path]]:
     for entry in entries(folder):
         if entry.is_file():
-            # What is not text is no command's output.
-            with contextlib.suppress(InputError):
-                parts = _by_prompt(names, read_text(entry, RULE), owner or next(iter(names.within(entry.name)), None))
-                yield from ((speaker, entry, text) for speaker, text in parts if text.strip())
+            yield owner or next(iter(names.within(entry.name)), None), entry
         elif entry.is_dir() and not entry.is_symlink():
-            yield from _texts(names, entry, owner or names.find(entry.name))
+            yield from _files(names, entry, owner or names.find(entry.name))
 
 
 def saved(fabric: Fabric, devices: Sequence[Device], folder: Path) -> Gathered[Capture]:
     """An output is a device's by the prompt above it, else by its folder's name, else by its file's."""
     names = Names((name, name) for name in fabric.devices)
     captures: dict[str | None, dict[str, str]] = {}
-    for owner, path, text in _texts(names, folder, names.find(folder.resolve().name)):
-        capture = captures.setdefault(owner, {})
-        capture[str(path)] = capture.get(str(path), "") + text
+    refused: dict[str | None, str] = {}  # said only of a device with no other file, since it may be no output at all
+    for owner, path in _files(names, folder, names.find(folder.resolve().name)):
+        try:
+            parts = list(_by_prompt(names, read_output(path, RULE), owner))
+        except InputError as error:
+            refused[owner] = error.findings[0].message
+            continue
+        for speaker, text in parts:
+            if text.strip():
+                capture = captures.setdefault(speaker, {})
+                capture[str(path)] = capture.get(str(path), "") + text
     absent = f"{folder} has no file or folder for it"
     return Gathered(
         {device.name: captures[device.name] for device in devices if device.name in captures},
-        {device.name: None if device.name in captures else absent for device in devices},
+        {device.name: None if device.name in captures else refused.get(device.name, absent) for device in devices},
     )

@@ -1,5 +1,8 @@
 import json
+import shutil
 import subprocess
+from pathlib import Path
+from statistics import median_high
 
 import pytest
 from ruamel.yaml import YAML
@@ -8,6 +11,7 @@ from dlnet_cfg.verify.benchmark.files import runs_in
 from tests.support import BASE, COMMAND, ROOT, cli, intent
 
 GIB = 1 << 30
+VERSION_1 = Path(__file__).with_name("benchmark-baseline-1.json")
 HEADING = "#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong"
 
 
@@ -127,7 +131,18 @@ def test_a_run_that_proves_nothing_is_no_pass(verify, text, reason):
 
 
 @pytest.mark.parametrize(
-    "text", [nccl(95, wrong=2), nccl(95).partition("\n  4194304 ")[0], nccl(95).partition(HEADING)[0]]
+    "text",
+    [
+        nccl(95, wrong=2),
+        nccl(95).partition("\n  4194304 ")[0],
+        nccl(95).partition(HEADING)[0],
+        nccl(95).partition(HEADING)[0] + nccl(95),
+        nccl(95) + "gpu2: Test NCCL failure common.cu:1\n",
+        perftest(390).partition(" #bytes")[0] + perftest(390),
+        perftest(390) + " Completion with error at client\n",
+        "Couldn't connect to gpu3:18515\n" + perftest(390),
+        osu("Bandwidth", "Bandwidth (MB/s)", 48000) + "srun: error: gpu2: task 1: Killed\n",
+    ],
 )
 def test_a_run_that_is_wrong_or_hangs_fails(verify, text):
     assert told(verify(text)) == (1, [("benchmark-failed", "error")])
@@ -160,6 +175,39 @@ def test_a_files_name_gives_the_hosts_that_its_output_lacks(verify):
     assert done.json["findings"][0]["devices"] == ["gpu4"]
 
 
+def test_runs_that_a_parallel_shell_mixed_are_told_apart(verify):
+    texts = {"gpu1": perftest(390), "gpu2": perftest(100), "gpu3": perftest(391) + "Completion with error at client"}
+    labelled = ([f"{host}: {line}\n" for line in text.split("\n")] for host, text in texts.items())
+    found = verify("".join(map("".join, zip(*labelled, strict=True)))).json["findings"]
+    assert [(each["rule"], each["devices"]) for each in found] == [
+        ("benchmark-failed", ["gpu3"]),
+        ("benchmark-outlier", ["gpu2"]),
+    ]
+
+
+def test_an_endless_run_is_judged_by_its_median(verify):
+    assert told(verify(perftest(100) + " 65536 5000 0.00 101 0.5\n 65536 5000 0.00 390 0.5\n")) == SLOW
+
+
+@pytest.mark.parametrize("rates", [(390, 380), (350, 390, 370), (390, 360, 360, 380), (350, 360, 370, 380, 390)])
+def test_a_run_is_no_peer_of_its_own(verify, rates):
+    expected = [rate / median_high(rates[:at] + rates[at + 1 :]) for at, rate in enumerate(rates)]
+    assert [run["of_peers"] for run in verify(*map(perftest, rates)).json["runs"]] == pytest.approx(expected)
+
+
+def test_a_run_with_no_bound_does_not_pass_by_being_repeated(verify):
+    assert verify(nccl(1, test="sendrecv") * 2).code == 3
+    assert verify(nccl(40, test="sendrecv"), nccl(40, ("gpu3", "gpu4"), test="sendrecv")).code == 0
+
+
+def test_a_storage_host_sets_no_bound_for_unknown_hosts(verify, tmp_path):
+    text = """\
+    hosts: {nas1: {nic: connectx-6, ports: {eth0: {}}}}
+    links: [{a: "leaf1:Ethernet9/1", b: "nas1:eth0", speed: 100G, network: storage}]
+    """
+    assert told(verify(nccl(30, ("worker-0", "worker-1")), base=intent(tmp_path, text))) == SLOW
+
+
 def test_a_run_outside_the_roce_class_or_mtu_is_said(verify):
     done = verify(perftest(360, header=" Mtu : 1024[B]\n Data ex. method : rdma_cm \tTOS : 26"))
     assert told(done) == (0, [("roce-mtu-downgraded", "warning"), ("roce-dscp-not-lossless", "warning")])
@@ -180,7 +228,16 @@ def test_a_baseline_catches_what_the_bound_lets_through(verify, tmp_path):
     assert "benchmark-regressed" in [each["rule"] for each in gaps]
 
     file.write_text(json.dumps(json.loads(file.read_text()) | {"version": 2}))
-    assert told(verify(nccl(97), options=("--baseline", file))) == (2, [("invalid-benchmark", "error")])
+    assert told(verify(nccl(97), options=("--baseline", file))) == (2, [("invalid-baseline", "error")])
+
+
+def test_a_baseline_of_version_1_opens_and_each_check_refuses_the_others(verify, tmp_path):
+    assert told(verify(nccl(82), options=("--baseline", VERSION_1))) == (1, [("benchmark-regressed", "error")])
+    of_links = Path(shutil.copy(VERSION_1.parent / "links/baseline-1.json", tmp_path))
+    assert "but the link baseline of `verify links`" in verify(nccl(97), options=("--baseline", of_links)).said
+    assert "but the benchmark baseline" in cli("verify", "links", BASE, "--baseline", VERSION_1).said
+    kept = of_links.read_text()
+    assert (verify(nccl(97), options=("--save-baseline", of_links)).code, of_links.read_text()) == (2, kept)
 
 
 def test_a_file_with_no_run_is_bad_input(verify):

@@ -10,15 +10,14 @@ from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.cli.verify import common
 from dlnet_cfg.fabric import units
-from dlnet_cfg.fabric.finding import InputError, Severity
+from dlnet_cfg.fabric.finding import Severity
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.report import benchmark as view
-from dlnet_cfg.source.files import save
+from dlnet_cfg.verify import stored
 from dlnet_cfg.verify.benchmark import baseline, files
 from dlnet_cfg.verify.benchmark.check import Terms, check
 from dlnet_cfg.verify.benchmark.standing import Standing
 from dlnet_cfg.verify.result import Verification
-from dlnet_cfg.workflows.scope import USAGE
 
 
 def _share(text: str) -> float:
@@ -48,7 +47,7 @@ def _save_baseline(path: Path, found: Verification, standings: Sequence[Standing
     if not records or any(finding.severity is Severity.ERROR for finding in found.findings):
         output.say(f"{path} was not written: a baseline needs sound runs across the fabric")
         return False
-    save(path, baseline.text(records))
+    baseline.save(records, path)
     output.say(f"wrote {units.count(len(records), 'run')} to {path}")
     return True
 
@@ -56,12 +55,8 @@ def _save_baseline(path: Path, found: Verification, standings: Sequence[Standing
 def run(args: argparse.Namespace) -> Exit:
     fabric, runs = load_fabric(args.intent), files.read(args.files)
     target = args.save_baseline
-    if (
-        target
-        and target.exists()
-        and any(target.samefile(each) for each in (args.intent, *args.files) if each.exists())
-    ):
-        raise InputError.of(USAGE, f"{target} is an input, and would be lost", fix="Give --save-baseline another name.")
+    if target:
+        stored.check_room(baseline.Baseline, target)
     before = baseline.load(args.baseline) if args.baseline else None
     found, standings = check(fabric, runs, Terms(args.min_efficiency, args.tolerance, before))
     saved = bool(target) and _save_baseline(target, found, standings)

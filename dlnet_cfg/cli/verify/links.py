@@ -14,6 +14,7 @@ from dlnet_cfg.fabric.units import SECOND, count
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.transport.access import load_access
+from dlnet_cfg.verify import stored
 from dlnet_cfg.verify.links import archive, baseline, samples
 from dlnet_cfg.verify.links.check import Health, check
 from dlnet_cfg.verify.links.physical import Marginal
@@ -109,7 +110,7 @@ def run(args: argparse.Namespace) -> Exit:
     devices = managed(fabric, args.limit)
     usual = baseline.load(args.baseline, fabric) if args.baseline else None
     if args.save_baseline:
-        baseline.check_room(args.save_baseline)
+        stored.check_room(baseline.Baseline, args.save_baseline)
     health = check(fabric, _saved(args, fabric, devices) if args.configs else _live(args, devices), usual)
     refused = args.save_baseline and not _record(health, args.save_baseline)
     code = common.finish(args, fabric, health.verification, _table(health.marginal))

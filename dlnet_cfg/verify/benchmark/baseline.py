@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
+from pydantic import PositiveFloat, PositiveInt
 
-from dlnet_cfg.fabric.finding import InputError
-from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.source.text import read_text
-from dlnet_cfg.verify.benchmark.rules import INVALID
+from dlnet_cfg.source import files
+from dlnet_cfg.verify import stored
 from dlnet_cfg.verify.benchmark.runs import Run
+from dlnet_cfg.verify.rules import INVALID_BASELINE
 
 
-class Record(BaseModel, frozen=True):
+class Record(stored.Part):
     kind: str
     hosts: tuple[str, ...]
-    rates: dict[PositiveInt, Annotated[float, Field(gt=0, allow_inf_nan=False)]]  # bytes a second, by message size
+    rates: dict[PositiveInt, PositiveFloat]  # bytes a second, by message size
 
     @classmethod
     def of(cls, run: Run, hosts: Iterable[str]) -> "Record":
@@ -24,22 +22,15 @@ class Record(BaseModel, frozen=True):
         return cls(kind=run.kind, hosts=tuple(sorted(hosts)), rates=rates)
 
 
-class _Baseline(BaseModel):
-    version: Literal[1]
-    format: Literal["benchmark-baseline"]
+class Baseline(stored.Document):
+    KIND = "benchmark baseline"
     runs: Sequence[Record]
 
 
-def text(records: Sequence[Record]) -> str:
-    return _Baseline(version=1, format="benchmark-baseline", runs=records).model_dump_json(indent=2) + "\n"
+def save(records: Sequence[Record], path: Path) -> None:
+    files.save(path, stored.text(Baseline(runs=records)))
 
 
 def load(path: Path) -> Sequence[Record]:
-    try:
-        return _Baseline.model_validate_json(read_text(path, INVALID.name)).runs
-    except ValidationError as error:
-        mistake = error.errors()[0]
-        where = ".".join(map(str, mistake["loc"]))
-        message = f"{path} is no benchmark baseline of version 1: {where + ': ' if where else ''}{mistake['msg']}"
-        fix = "Name a file that `verify benchmark --save-baseline` wrote; a later version needs a later dlnet-cfg."
-        raise InputError.of(INVALID.name, message, Origin(str(path)), fix) from None
+    remake = "Record one with `verify benchmark --save-baseline`."
+    return stored.load(Baseline, path, INVALID_BASELINE.name, remake).runs

@@ -36,6 +36,10 @@ def nics(host: Device) -> list[Nic]:
     return list(rails.values())
 
 
+def _is_compute_rail(port: Port) -> bool:
+    return port.attachment.rail is not None and port.cable.network == "compute"
+
+
 def _neighbours(switch: Device) -> Iterator[Device]:
     return (port.peer.device for port in switch.ports.values() if port.peer)
 
@@ -47,14 +51,16 @@ class Bounds:
         self._names = Names((host.name, host.name) for host in self._hosts)
 
     def hosts(self, run: Run) -> list[Device]:
-        """The intent's hosts that its ranks name, or else its file's name."""
-        found = map(self._names.find, run.hosts) if run.ranks else self._names.within(Path(run.origin.file).name)
+        """The intent's hosts that its ranks name, or else its lines' label and its file's name."""
+        named = run.hosts or (run.speaker, *self._names.within(Path(run.origin.file).name))
+        found = map(self._names.find, named)
         return [self._fabric.devices[name] for name in dict.fromkeys(found) if name]
 
     @cached_property
     def _kinds(self) -> list[Device]:
-        """One host of each shape."""
-        shapes = {tuple((port.cable.speed, port.attachment.rail) for port in h.ports.values()): h for h in self._hosts}
+        """One host of each shape. Storage and login hosts would set a bound that any run of the GPUs' passes."""
+        railed = [host for host in self._hosts if any(map(_is_compute_rail, host.ports.values()))] or self._hosts
+        shapes = {tuple((port.cable.speed, port.attachment.rail) for port in h.ports.values()): h for h in railed}
         return list(shapes.values())
 
     def like(self, run: Run) -> list[Device]:

@@ -47,7 +47,7 @@ def _against(run: Run, comparison: Comparison | None, what: str) -> str:
 
 def _suspects(slow: Sequence[Standing], kind: Sequence[Standing]) -> set[str]:
     """The hosts that are in every slow run and in no other. With no other run, that says nothing."""
-    sound = [set(each.record.hosts) for each in kind if each not in slow]
+    sound = [set(each.record.hosts) for each in set(kind).difference(slow)]
     return set.intersection(*(set(each.record.hosts) for each in slow)).difference(*sound) if sound else set()
 
 
@@ -93,8 +93,9 @@ class _Check:
         """A run is reported once, under the comparison that says most."""
         kind = sorted(kind, key=lambda each: each.run.largest.rate)
         regressed = [each for each in kind if self._lags(each.baseline)]
-        outliers = [each for each in kind if self._lags(each.peers) and each not in regressed]
-        slow = [each for each in kind if self._is_slow(each) and each not in (*regressed, *outliers)]
+        outliers = [each for each in kind if self._lags(each.peers) and not self._lags(each.baseline)]
+        reported = {*regressed, *outliers}
+        slow = [each for each in kind if self._is_slow(each) and each not in reported]
         if regressed:
             self._group(REGRESSED, regressed, kind, lambda each: _against(each.run, each.baseline, "before"), True)
         if outliers:

@@ -1,13 +1,16 @@
 """A job's log, cut into the runs that it holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.verify.benchmark.runs import Row
 
 NUMBER = r"[0-9]{1,15}(?:\.[0-9]{1,15})?"
+_TABLE = 100  # the last stage of a run's output
 
 
 class Line(NamedTuple):
@@ -16,15 +19,17 @@ class Line(NamedTuple):
 
 
 def sections(lines: Sequence[Line], opening: re.Pattern[str], heading: re.Pattern[str]) -> Iterator[list[Line]]:
-    """Each run's lines. One starts at an `opening` line, or at a table's `heading` where its opening was cut off."""
+    """Each run's lines. `opening` has a group for each line that may start one, in their order.
+
+    A run also starts at a table's `heading`, where its opening was cut off.
+    """
     starts: list[int] = []
-    has_table = True
+    reached = _TABLE
     for at, line in enumerate(lines):
-        is_heading = heading.search(line.text) is not None
-        if has_table and (is_heading or opening.search(line.text)):
-            starts.append(at)
-            has_table = False
-        has_table = has_table or is_heading
+        opened = opening.search(line.text)
+        if stage := _TABLE if heading.search(line.text) else opened and opened.lastindex:
+            starts += [at] if stage <= reached else []
+            reached = stage
     for start, end in pairwise([*starts, len(lines)]):
         yield list(lines[start:end])
 
@@ -44,3 +49,11 @@ def table(lines: Sequence[Line], heading: re.Pattern[str]) -> tuple[str, list[Li
 
 def first(lines: Sequence[Line], pattern: str) -> str | None:
     return next((found[1] for line in lines if (found := re.search(pattern, line.text))), None)
+
+
+def medians(rows: Iterable[tuple[int, Row]]) -> dict[int, Row]:
+    """By message size, over a run's cycles and data types."""
+    by_size: dict[int, list[Row]] = defaultdict(list)
+    for size, row in rows:
+        by_size[size].append(row)
+    return {size: sorted(each)[(len(each) - 1) // 2] for size, each in by_size.items()}

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from dlnet_cfg.verify.benchmark import logs
 from dlnet_cfg.verify.benchmark.logs import NUMBER, Line
 from dlnet_cfg.verify.benchmark.runs import Row, Run
 
-_OPENING = re.compile(r"# *(?:Collective test starting|nThread |Using devices)")
+_OPENING = re.compile(r"# *(?:(Collective test starting)|(nThread )|(Using devices))")
 _HEADING = re.compile(r"# *size +count +type .*\bbusbw\b")
 _RANK = re.compile(r"# +Rank +([0-9]{1,9}) +(?:Group +([0-9]{1,9}) +)?Pid +[0-9]+ +on +(\S+) +device")
 _NAMED = re.compile(r"all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|broadcast|sendrecv", re.I)
@@ -68,8 +67,6 @@ def _test(lines: Sequence[Line], entry: _Entry | None, ranks: int) -> str:
 def _failure(lines: Sequence[Line], entries: Sequence[_Entry]) -> str | None:
     if any(entry.wrong for entry in entries) or logs.first(lines, r"# Out of bounds values *: *([1-9])"):
         return "it computed wrong values"
-    if logs.first(lines, r"(Test (?:NCCL|CUDA|HIP) failure|Test failure|Test timeout)"):
-        return "it ended with an error"
     if not entries:
         return "it printed no result"
     reached, goal = max(entry.size for entry in entries), logs.first(lines, r"maxBytes ([0-9]{1,15}) ")
@@ -85,14 +82,11 @@ def _run(lines: Sequence[Line]) -> Run:
     columns = heading.removeprefix("#").replace("cputime", "time").split()
     usable = {"time", "algbw", "busbw"} <= set(columns)
     entries = [entry for line in below if usable and line.text.strip() and (entry := _entry(columns, line))]
-    by_size: dict[int, list[Row]] = defaultdict(list)
-    for entry in entries:
-        by_size[entry.size].append(entry.row)
     return Run(
         "nccl-tests",
         _test(lines, max(entries, key=lambda entry: entry.size, default=None), len(hosts) // groups),
         lines[0].origin,
-        {size: sorted(rows)[len(rows) // 2] for size, rows in by_size.items()},  # the median of its cycles and types
+        logs.medians((entry.size, entry.row) for entry in entries),
         hosts,
         groups=groups,
         failure=_failure(lines, entries),

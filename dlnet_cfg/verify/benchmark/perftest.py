@@ -26,7 +26,7 @@ def _run(lines: Sequence[Line]) -> Run:
     heading, below = logs.table(lines, _HEADING)
     unit = found[1] if (found := _HEADING.match(heading)) else "Gb"
     cells = ((_ROW.match(line.text), line.origin) for line in below)
-    rows = {int(row[1]): Row(float(row[2]) * _BYTES[unit], origin) for row, origin in cells if row}
+    rows = logs.medians((int(row[1]), Row(float(row[2]) * _BYTES[unit], origin)) for row, origin in cells if row)
     numbers = {key: logs.first(lines, rf"\b{label}\s*: ([0-9]{{1,9}})") for key, label in _NUMBERS.items()}
     settings: dict[str, int | str] = {key: int(text) for key, text in numbers.items() if text}
     if device := logs.first(lines, r"\bDevice\s*: (\S+)"):

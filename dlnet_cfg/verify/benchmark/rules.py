@@ -50,7 +50,7 @@ INCONCLUSIVE = measured(
 INVALID = measured(
     "invalid-benchmark",
     Severity.ERROR,
-    what="A file holds no run, or a baseline cannot be read.",
+    what="A file holds no run.",
     why="Nothing is judged. The exit code is 2.",
     exceptions="None.",
     remedy="Give the text that the benchmark printed, with its heading lines; its JSON is not read.",

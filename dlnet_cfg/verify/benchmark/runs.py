@@ -20,6 +20,7 @@ class Run:
     origin: Origin
     rows: Mapping[int, Row]  # by message size
     ranks: tuple[str, ...] = ()  # each one's host, where the output says
+    speaker: str = ""  # what a parallel shell put before its lines, which may be a host's name
     streams: int = 1  # pairs and directions whose rates the figure sums
     is_latency: bool = False
     groups: int = 1  # communicators that ran side by side

@@ -1,9 +1,8 @@
 """How each run stands against its bound, its peers and the baseline."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median_high
 from typing import NamedTuple
 
 from dlnet_cfg.fabric import units
@@ -89,12 +88,41 @@ def _standing(run: Run, bounds: Bounds, least_efficiency: float) -> Standing:
     return standing
 
 
-def _compared(run: Run, others: Sequence[Record]) -> Comparison | None:
-    """At its largest size that any of them has too."""
+def _by_size(records: Iterable[Record]) -> dict[int, list[float]]:
+    """Each size's rates, in rising order."""
+    rates: dict[int, list[float]] = defaultdict(list)
+    for record in records:
+        for size, rate in record.rates.items():
+            rates[size].append(rate)
+    return {size: sorted(each) for size, each in rates.items()}
+
+
+def _compared(run: Run, others: Mapping[int, Sequence[float]], *, among_them: bool = False) -> Comparison | None:
+    """With the median of the others, at its largest size that any of them has too."""
     for size in sorted(run.rows, reverse=True):
-        if rates := [other.rates[size] for other in others if size in other.rates]:
-            return Comparison(size, run.rows[size].rate, median_high(rates))
+        rate, rates = run.rows[size].rate, others.get(size, ())
+        own = among_them and rate > 0
+        if len(rates) > own:
+            middle = (len(rates) - own) // 2
+            return Comparison(size, rate, rates[middle + (own and rate <= rates[middle])])
     return None
+
+
+def _compare_peers(records: Mapping[Standing, Record]) -> None:
+    rates, places = _by_size(records.values()), {record.hosts for record in records.values()}
+    for each in records:
+        # Runs on the same hosts are slow together, so that their agreeing is no pass.
+        if each.bound or len(places) > 1 or () in places:
+            each.peers = _compared(each.run, rates, among_them=True)
+
+
+def _compare_baseline(records: Mapping[Standing, Record], before: Sequence[Record]) -> None:
+    by_hosts: dict[tuple[str, ...], list[Record]] = defaultdict(list)
+    for old in before:
+        by_hosts[old.hosts].append(old)
+    anywhere, there = _by_size(before), {hosts: _by_size(olds) for hosts, olds in by_hosts.items()}
+    for each, record in records.items():
+        each.baseline = _compared(each.run, there.get(record.hosts, anywhere))
 
 
 def standings(
@@ -107,8 +135,6 @@ def standings(
         if each.counts:
             kinds[each.run.kind, each.bound.rate if each.bound else None][each] = each.record
     for (kind, _), records in kinds.items():
-        before = [record for record in baseline if record.kind == kind]
-        for each, record in records.items():
-            each.peers = _compared(each.run, [other for other in records.values() if other is not record])
-            each.baseline = _compared(each.run, [old for old in before if old.hosts == record.hosts] or before)
+        _compare_peers(records)
+        _compare_baseline(records, [record for record in baseline if record.kind == kind])
     return found

@@ -15,7 +15,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.source.text import read_text
-from dlnet_cfg.verify.links import stored
+from dlnet_cfg.verify import stored
 from dlnet_cfg.verify.links.samples import Round, Sample
 from dlnet_cfg.verify.outputs import Gathered
 

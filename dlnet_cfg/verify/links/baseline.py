@@ -7,14 +7,16 @@ from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.source.files import write_whole
-from dlnet_cfg.verify.links import causes, stored
+from dlnet_cfg.source import files
+from dlnet_cfg.verify import stored
+from dlnet_cfg.verify.links import causes
 from dlnet_cfg.verify.links.ends import PACKETS, PAUSES_SENT, RETRANSMITS, End, Figure, each_second
 from dlnet_cfg.verify.links.inquiry import Inquiry, and_others, link, worst_first
 from dlnet_cfg.verify.links.physical import lit
 from dlnet_cfg.verify.links.rules import WORSE
+from dlnet_cfg.verify.rules import INVALID_BASELINE
 
-_RULE = "invalid-baseline"
+_RULE = INVALID_BASELINE.name
 _FADE_DB = 2.0
 _TIMES = 10
 _LEAST_PAUSES = 1_000  # a second; ten times next to nothing is no fault
@@ -45,24 +47,9 @@ def _usual(end: End) -> Usual:
     return Usual(speed=end.now.speed, light=_received(end), packets=packets, pauses=pauses, retransmits=retransmits)
 
 
-def check_room(path: Path) -> None:
-    """Refuses a place where a baseline cannot be written, or would replace something else."""
-    if not path.resolve().parent.is_dir():
-        raise InputError.of("invalid-output", f"the folder of {path} does not exist", Origin(str(path)))
-    if path.is_dir() or (path.is_file() and path.stat().st_size):
-        try:
-            stored.load(Baseline, path, _RULE, "")
-        except InputError:
-            fix = "Name another file, or remove this one."
-            raise InputError.of("invalid-output", f"{path} is no link baseline", Origin(str(path)), fix) from None
-
-
 def save(inquiry: Inquiry, path: Path) -> None:
     ports = {str(port): _usual(end) for port, end in inquiry.ends.items()}
-    try:
-        write_whole(path, stored.text(Baseline(fabric=inquiry.fabric.name, ports=ports)))
-    except OSError as error:
-        raise InputError.of("invalid-output", f"cannot write {path}: {error.strerror}", Origin(str(path))) from None
+    files.save(path, stored.text(Baseline(fabric=inquiry.fabric.name, ports=ports)))
 
 
 def load(path: Path, fabric: Fabric) -> Baseline:

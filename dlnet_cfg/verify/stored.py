@@ -12,6 +12,11 @@ from dlnet_cfg.source.text import read_text
 
 VERSION = 1
 _MOST_BYTES = 512 << 20
+_WRITERS = {
+    "link baseline": "`verify links`",
+    "link samples": "`verify links --save`",
+    "benchmark baseline": "`verify benchmark`",
+}
 
 
 class Part(BaseModel):
@@ -38,8 +43,9 @@ def load(shape: type[D], path: Path, rule: str, remake: str) -> D:
         body = json.loads(read_text(path, rule, _MOST_BYTES))
     except (ValueError, RecursionError) as error:
         raise refusal("is not whole JSON", line=getattr(error, "lineno", 0)) from None
-    if not isinstance(body, dict) or body.get("kind") != shape.KIND:
-        raise refusal(f"holds no {shape.KIND}")
+    if (kind := body.get("kind") if isinstance(body, dict) else None) != shape.KIND:
+        other = f", but the {kind} of {_WRITERS[kind]}" if isinstance(kind, str) and kind in _WRITERS else ""
+        raise refusal(f"holds no {shape.KIND}{other}")
     if body.get("version") != VERSION:
         raise refusal(f"is not of version {VERSION}", "Use the release of dlnet-cfg that wrote it.")
     try:
@@ -47,3 +53,16 @@ def load(shape: type[D], path: Path, rule: str, remake: str) -> D:
     except ValidationError as error:
         first = error.errors()[0]
         raise refusal(f"is damaged at {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
+
+
+def check_room(shape: type[Document], path: Path) -> None:
+    """Refuses a place where such a file cannot be written, or would replace something else."""
+    rule = "invalid-output"
+    if not path.resolve().parent.is_dir():
+        raise InputError.of(rule, f"the folder of {path} does not exist", Origin(str(path)))
+    if path.is_dir() or (path.is_file() and path.stat().st_size):
+        try:
+            load(shape, path, rule, "")
+        except InputError:
+            fix = "Name another file, or remove this one."
+            raise InputError.of(rule, f"{path} is no {shape.KIND}, and would be lost", Origin(str(path)), fix) from None
