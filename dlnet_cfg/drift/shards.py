@@ -21,6 +21,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Boot
 from dlnet_cfg.source.files import write_whole
+from dlnet_cfg.source.stored import read_bytes
 
 _FILE = re.compile(r"shard-([0-9]{1,9})\.json")
 _CLOCK_SKEW = timedelta(minutes=5)
@@ -123,7 +124,7 @@ def files(folder: Path) -> dict[int, Path]:
 
 def _open(number: int, path: Path) -> _Contents | str:
     try:
-        file = _File.model_validate_json(path.read_bytes())
+        file = _File.model_validate_json(read_bytes(path))
         contents = _Contents.model_validate(file.contents)
     except OSError as error:
         return f"cannot read {path}: {error.strerror}"

@@ -4,10 +4,13 @@ import fnmatch
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby, product
 
 # Above the 786,432 ports of the largest fabric that we serve.
 MOST_NAMES = 2_000_000
+MOST_WILDCARDS = 1024  # that one pattern with a star may stand for
+LONGEST_NAME = 128
 
 _RANGE = re.compile(r"\[([^\[\]]*)\]")
 _ITEM = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})(?::([0-9]{1,9}))?)?")
@@ -30,6 +33,20 @@ def _runs(body: str) -> list[tuple[range, int]]:
     return runs
 
 
+@lru_cache(maxsize=1024)
+def size(pattern: str) -> int:
+    """How many names a pattern stands for, without making them. Whether it is well formed is not checked."""
+    return math.prod(
+        sum(len(range(int(first), int(last or first) + 1, int(step or 1) or 1)) for first, last, step in runs)
+        for runs in map(_ITEM.findall, _RANGE.findall(pattern))
+    )
+
+
+def longest(pattern: str) -> int:
+    """The length of the longest name that a pattern stands for."""
+    return len(_RANGE.sub(lambda found: max(_NUMBER.findall(found[1]), key=len, default="")[:9], pattern))
+
+
 def expand(text: str) -> list[str]:
     """Every name that `text` stands for; the rightmost range runs fastest. Raises ValueError with the cause."""
     if "[" not in text and "]" not in text:
@@ -47,14 +64,24 @@ def expand(text: str) -> list[str]:
     return ["".join(choice) for choice in product(*parts)]
 
 
+def _selected(pattern: str) -> list[str]:
+    if "[" in pattern:
+        if longest(pattern) > 4 * LONGEST_NAME:
+            raise ValueError(f"a range makes names of more than {4 * LONGEST_NAME} characters")
+        if "*" in pattern and size(pattern) > MOST_WILDCARDS:
+            raise ValueError(f"{pattern} stands for more than {MOST_WILDCARDS:,} patterns with a star")
+    return expand(pattern)
+
+
 class Selector:
-    """Names, ranges and `*` patterns, any of which may match. Raises ValueError on a malformed range."""
+    """Names, ranges and `*` patterns, any of which may match. Raises ValueError on a malformed or vast range."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
-        expanded = [name for pattern in self.patterns for name in expand(pattern)]
+        expanded = [name for pattern in self.patterns for name in _selected(pattern)]
         self.names = frozenset(name for name in expanded if "*" not in name)
-        wild = [fnmatch.translate(name.replace("?", "[?]")) for name in expanded if "*" in name]
+        self.wildcards = tuple(name for name in expanded if "*" in name)
+        wild = [fnmatch.translate(name.replace("?", "[?]")) for name in self.wildcards]
         self._wild = re.compile("|".join(wild)) if wild else None
 
     @property
@@ -66,6 +93,31 @@ class Selector:
 
     def __str__(self) -> str:
         return ", ".join(self.patterns)
+
+
+class SelectorIndex:
+    """Finds which of many selectors match a name, without trying each."""
+
+    def __init__(self, selectors: Iterable[Selector | None]) -> None:
+        """None matches nothing."""
+        self._by_name: dict[str, list[int]] = {}
+        self._by_text: dict[str, dict[int, Selector]] = {}  # by the longest text between a pattern's stars
+        for place, selector in enumerate(selectors):
+            if selector is None:
+                continue
+            for name in selector.names:
+                self._by_name.setdefault(name, []).append(place)
+            for pattern in selector.wildcards:
+                self._by_text.setdefault(max(pattern.split("*"), key=len), {})[place] = selector
+        self._lengths = set(map(len, self._by_text))
+
+    def matching(self, name: str) -> list[int]:
+        """Their places, in order."""
+        found = set(self._by_name.get(name, ()))
+        for text in {name[at : at + length] for length in self._lengths for at in range(len(name) - length + 1)}:
+            if selectors := self._by_text.get(text):
+                found.update(place for place, selector in selectors.items() if selector.matches(name))
+        return sorted(found)
 
 
 def natural(name: str) -> list[str | int]:
@@ -113,5 +165,5 @@ def fold(names: Iterable[str]) -> list[str]:
 def summary(names: Iterable[str], most: int = 4) -> str:
     """Names for a sentence: folded, and cut short after `most` ranges."""
     folded = fold(names)
-    rest = sum(len(expand(pattern)) for pattern in folded[most:])
+    rest = sum(map(size, folded[most:]))
     return ", ".join(folded[:most]) + (f" and {rest:,} more" if rest else "")

@@ -4,8 +4,9 @@ import os
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
+from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError, Related
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.intent.mistakes import RULE, Mistakes
@@ -13,13 +14,18 @@ from dlnet_cfg.intent.schema import VERSION, Document
 from dlnet_cfg.intent.sheets.file import SheetFile
 from dlnet_cfg.source import tree
 from dlnet_cfg.source.disk import DISK, Disk
-from dlnet_cfg.source.mistakes import in_order, shown, suggestion
+from dlnet_cfg.source.mistakes import MOST_MISTAKES, in_order, shown, suggestion
 from dlnet_cfg.source.node import Node
 from dlnet_cfg.source.text import read_text
 
 MOST_DEPTH = 16
 MOST_FILES = 1000
+MOST_NAMINGS = 5 * MOST_FILES  # several files may include the same one
+MOST_TEXT = 64 << 20
+MOST_VALUES = 4_000_000
+MOST_SHEET_BYTES = 256 << 20
 
+_MOST_HINTED = 20  # a hint compares every name in a folder
 _APPENDED = ("links", "overrides", "waivers")
 
 
@@ -56,8 +62,10 @@ def _boundary(intent: Path) -> _Boundary:
 
 
 def _check_is_file(disk: Disk, what: str, path: Path, naming: Path, endings: tuple[str, ...], origin: Origin) -> None:
+    """A file with one of the `endings` may be suggested instead."""
     if not disk.is_file(path):
-        beside = sorted(name for name in disk.names(naming.parent) for end in endings if fnmatchcase(name, f"*.{end}"))
+        names = disk.names(naming.parent) if endings else ()
+        beside = sorted(name for name in names for end in endings if fnmatchcase(name, f"*.{end}"))
         near = suggestion(path.name, beside)
         fix = near if near.endswith("?") else "Give a file's path from the folder of the file that names it."
         problem = "is not a file" if disk.exists(path) else "does not exist"
@@ -72,10 +80,12 @@ class _Reader:
         self.mistakes = Mistakes()
         self.is_whole = True
         self._seen: set[Path] = set()
+        self._namings = self._text = self._values = 0
 
     def read(self, path: Path, origin: Origin, chain: tuple[Path, ...] = ()) -> None:
         """`origin` names the file, and `chain` is the files whose includes led to it."""
         real = self._disk.real(path)
+        self._count(real, origin)
         try:
             self._admit(path, real, origin, chain)
             if real in self._seen:
@@ -86,6 +96,7 @@ class _Reader:
             self.mistakes += error.findings
             self.is_whole = False
             return
+        self._weigh(text, root, origin)
         for entry in root.entries()["include"].items() if "include" in root.entries() else ():
             if isinstance(entry.value, str) and entry.value and entry.value.isprintable():
                 self.read(_beside(self._disk, path, entry.value), entry.origin, (*chain, real))
@@ -95,16 +106,32 @@ class _Reader:
         root.source.rank = len(self.files)
         self.files.append(File(path, text, root))
 
+    def _count(self, real: Path, origin: Origin) -> None:
+        self._namings += 1
+        if self._namings > MOST_NAMINGS or (len(self._seen) >= MOST_FILES and real not in self._seen):
+            self._stop(f"includes may reach {MOST_FILES:,} files, and name them {MOST_NAMINGS:,} times", origin)
+
+    def _weigh(self, text: str, root: Node, origin: Origin) -> None:
+        self._text += len(text)
+        self._values += root.source.values
+        if self._text > MOST_TEXT or self._values > MOST_VALUES:
+            self._stop(f"an intent's files may hold {units.size(MOST_TEXT)} and {MOST_VALUES:,} values in all", origin)
+
+    def _stop(self, limit: str, origin: Origin) -> NoReturn:
+        self.mistakes.add(f"{limit}, and this is beyond that", origin, "Use ranges, sheets and fewer files.")
+        raise InputError(in_order(self.mistakes))
+
     def _admit(self, path: Path, real: Path, origin: Origin, chain: tuple[Path, ...]) -> None:
         self.boundary.check(path, real, origin)
         if real in chain:
             cycle = " -> ".join(file.name for file in (*chain[chain.index(real) :], real))
             raise InputError.of(RULE, f"the includes form a cycle: {cycle}", origin, "Remove one of them.")
-        if len(chain) > MOST_DEPTH or len(self._seen) >= MOST_FILES:
-            message = f"includes may go {MOST_DEPTH} deep and reach {MOST_FILES:,} files, and this is beyond that"
+        if len(chain) > MOST_DEPTH:
+            message = f"includes may go {MOST_DEPTH} deep, and this is beyond that"
             raise InputError.of(RULE, message, origin, "Merge some of the files.")
         if chain:
-            _check_is_file(self._disk, "the included", path, chain[-1], ("y*ml",), origin)
+            endings = ("y*ml",) if len(self.mistakes) < _MOST_HINTED else ()
+            _check_is_file(self._disk, "the included", path, chain[-1], endings, origin)
 
     def _parse(self, path: Path, origin: Origin) -> tuple[str, Node]:
         text = read_text(path, RULE, tree.MOST_BYTES, self._disk)
@@ -144,6 +171,7 @@ def read_sheets(intent: Path, document: Document, root: Node, mistakes: Mistakes
     sheets: dict[Node, SheetFile] = {}
     files: dict[Path, SheetFile] = {}
     named: dict[tuple[Path, str | None], Node] = {}
+    total = 0
     for link, node in zip(document.links, root.find("links").items(), strict=False):
         if link.file is None or link.a or link.b:
             continue
@@ -156,10 +184,19 @@ def read_sheets(intent: Path, document: Document, root: Node, mistakes: Mistakes
             continue
         try:
             boundary.check(path, real, origin)
-            _check_is_file(disk, "the cabling sheet", path, disk.real(naming), ("csv", "tsv", "xlsx"), origin)
-            sheets[node] = files[real] = files.get(real) or SheetFile.read(path, disk)
+            endings = ("csv", "tsv", "xlsx") if len(mistakes) < _MOST_HINTED else ()
+            _check_is_file(disk, "the cabling sheet", path, disk.real(naming), endings, origin)
+            if real not in files:
+                files[real] = SheetFile.read(path, disk)
+                total += len(files[real].data)
+            sheets[node] = files[real]
         except InputError as error:
             mistakes += error.findings
+        if total > MOST_SHEET_BYTES:
+            message = f"an intent's cabling sheets may hold {units.size(MOST_SHEET_BYTES)} in all"
+            raise InputError.of(RULE, message, origin, "Remove the columns that are not needed.")
+        if len(mistakes) > MOST_MISTAKES:
+            raise InputError(in_order(mistakes))
     return sheets
 
 

@@ -19,7 +19,7 @@ from dlnet_cfg.intent.schema import VERSION, Document
 from dlnet_cfg.intent.sheets.file import SheetFile
 from dlnet_cfg.source.disk import DISK, Disk
 from dlnet_cfg.source.document import Location, rejections
-from dlnet_cfg.source.mistakes import in_order, nearest
+from dlnet_cfg.source.mistakes import MOST_MISTAKES, in_order, nearest
 from dlnet_cfg.source.node import Node
 
 _DEVICE_SECTIONS = ("switches", "hosts")
@@ -71,6 +71,8 @@ def _checked(root: Node, mistakes: Mistakes, refused: list[Location]) -> tuple[D
         return Document.model_validate(root.plain()), root
     except ValidationError as error:
         mistakes += [rejection.finding for rejection in rejections(error, Document, root, RULE)]
+        if error.error_count() > MOST_MISTAKES:
+            raise InputError(in_order(mistakes)) from None
         locations = [each["loc"] for each in error.errors()]
     refused += locations
     root = _without(root, {_part(location) for location in locations})

@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
+from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.names import Selector
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Hardware, Port
 from dlnet_cfg.intent.inventory import Inventory, full_name
-from dlnet_cfg.intent.mistakes import Mistakes
+from dlnet_cfg.intent.mistakes import RULE, Mistakes
 from dlnet_cfg.intent.ranges import Ranges, split_end
 from dlnet_cfg.intent.schema import Match
 from dlnet_cfg.source.mistakes import nearest, shown
 from dlnet_cfg.source.node import Node
+
+MOST_REACHED = 2_000_000
 
 
 def spellings(names: Iterable[str], hardware: Hardware | None) -> list[str]:
@@ -60,9 +63,9 @@ class Scope:
 
     clauses: list[_Clause] = field(default_factory=list)
     names_ports: bool = False
-    _answers: dict[Hashable, list[int]] = field(default_factory=dict)
+    _answers: dict[Hashable, frozenset[int]] = field(default_factory=dict)
 
-    def overrides(self, port: Port) -> list[int]:
+    def overrides(self, port: Port) -> frozenset[int]:
         question = (
             self.names_ports and port.name,
             port.device.role,
@@ -74,7 +77,7 @@ class Scope:
             holding = [clause for clause in self.clauses if clause.holds(port)]
             for clause in holding:
                 clause.has_matched = True
-            self._answers[question] = [clause.override for clause in holding]
+            self._answers[question] = frozenset(clause.override for clause in holding)
         return self._answers[question]
 
 
@@ -86,6 +89,8 @@ class Matcher:
         self._by_device: dict[str, list[Scope]] = {}
         self._found: dict[str, list[str]] = {}
         self._overrides: list[tuple[Node, list[_Clause]]] = []
+        self._stacks: dict[tuple[frozenset[int], ...], tuple[int, ...]] = {}
+        self._reached = 0
 
     def add(self, override: int, match: Match, node: Node) -> None:
         before = len(self._mistakes)
@@ -110,6 +115,20 @@ class Matcher:
 
     def scopes(self, device: str) -> tuple[Scope, ...]:
         return (self._everywhere, *self._by_device.get(device, ()))
+
+    def stack(self, port: Port, scopes: Sequence[Scope]) -> tuple[int, ...]:
+        """The overrides that reach a port, in order."""
+        answers = tuple(answer for scope in scopes if (answer := scope.overrides(port)))
+        if answers not in self._stacks:
+            stack = self._stacks[answers] = tuple(sorted(frozenset().union(*answers)))
+            self._reach(len(stack), port.device.origin)
+        return self._stacks[answers]
+
+    def _reach(self, count: int, origin: Origin) -> None:
+        self._reached += count
+        if self._reached > MOST_REACHED:
+            message = f"the overrides apply more than {MOST_REACHED:,} times in all, to devices and to kinds of port"
+            raise InputError.of(RULE, message, origin, "Merge the overrides that match the same ports.")
 
     def refuse_unmatched(self) -> None:
         """To be called once every port has been asked about."""
@@ -151,6 +170,7 @@ class Matcher:
             scope = self._scopes[patterns, of_port] = Scope()
             lists = [each for each in (patterns, (of_port,) if of_port else None) if each is not None]
             sets = [{name for pattern in each for name in self._devices(pattern, origin)} for each in lists]
+            self._reach(sum(map(len, sets)), origin)
             for name in set.intersection(*sets):
                 self._by_device.setdefault(name, []).append(scope)
         return self._scopes[patterns, of_port]
@@ -166,7 +186,10 @@ class Matcher:
                 if "*" in name:
                     prefix = name.partition("*")[0]
                     first, last = (bisect_left(self._sorted, prefix + end) for end in ("", "\x7f"))
-                    found += filter(Selector([name]).matches, self._sorted[first:last])
+                    text = max(name.split("*"), key=len)  # far cheaper to look for than the pattern
+                    near = [device for device in self._sorted[first:last] if text in device]
+                    self._reach(len(near), origin)
+                    found += filter(Selector([name]).matches, near)
                 elif name in self._inventory.devices:
                     found.append(name)
         return self._found[pattern]

@@ -1,19 +1,16 @@
 """Expands ranges within one budget, so that a short file cannot ask for endless names."""
 
-import math
 import re
 
-from dlnet_cfg.fabric.names import expand
+from dlnet_cfg.fabric.names import MOST_WILDCARDS, expand, size
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.intent.mistakes import Mistakes
 from dlnet_cfg.source.mistakes import shown
 
 MOST_EXPANDED = 1_000_000  # names, over all the distinct ranges of an intent
 MOST_PORTS = 4096
-MOST_WILDCARDS = 1024
 
 RANGE = re.compile(r"\[[^\[\]]*\]")
-_RUN = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})(?::([0-9]{1,9}))?)?")
 _BEFORE_COLON = re.compile(r"(?:[^\[:]|\[[^\]]*\])*+(?=:)")
 
 
@@ -21,14 +18,6 @@ def split_end(text: str) -> tuple[str, str]:
     """DEVICE:PORT, split at the first colon outside brackets. Without one, the device is empty."""
     match = _BEFORE_COLON.match(text)
     return (match[0], text[match.end() + 1 :]) if match else ("", text)
-
-
-def _size(pattern: str) -> int:
-    """How many names a pattern stands for, without making them."""
-    return math.prod(
-        sum(len(range(int(first), int(last or first) + 1, int(step or 1) or 1)) for first, last, step in runs)
-        for runs in map(_RUN.findall, RANGE.findall(pattern))
-    )
 
 
 class Ranges:
@@ -58,8 +47,8 @@ class Ranges:
         return () if self._exceeds(MOST_PORTS, "a device's ports", pattern, origin) else self.expand(pattern, origin)
 
     def _exceeds(self, most: int, what: str, pattern: str, origin: Origin) -> bool:
-        size = _size(pattern) if "[" in pattern else 1
-        if size > most:
-            message = f"{shown(pattern)} stands for {size:,} names, and the limit for {what} is {most:,}"
+        count = size(pattern) if "[" in pattern else 1
+        if count > most:
+            message = f"{shown(pattern)} stands for {count:,} names, and the limit for {what} is {most:,}"
             self._mistakes.add(message, origin, "Check the range's ends.")
-        return size > most
+        return count > most

@@ -10,7 +10,7 @@ from dlnet_cfg.fabric.model import Fabric, Requirements, Waiver
 from dlnet_cfg.fabric.names import Selector
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Cable, Role
-from dlnet_cfg.intent import schema
+from dlnet_cfg.intent import limits, schema
 from dlnet_cfg.intent.inventory import Inventory
 from dlnet_cfg.intent.limitations import Limitations
 from dlnet_cfg.intent.matching import Matcher, spellings
@@ -55,6 +55,7 @@ class _Resolver:
         self.left_out: list[Finding] = []  # of the cabling sheets
 
     def fabric(self) -> Fabric:
+        limits.check(self.document, self.root)
         self._add_devices()
         for link, node in zip(self.document.links, self._entries("links"), strict=True):
             self._add_link(link, node)

@@ -13,9 +13,9 @@ from dlnet_cfg.fabric.topology import Device, Port
 from dlnet_cfg.intent.inventory import Inventory
 from dlnet_cfg.intent.layers import latest
 from dlnet_cfg.intent.limitations import Limitations
-from dlnet_cfg.intent.matching import Matcher, Scope
+from dlnet_cfg.intent.matching import Matcher
 from dlnet_cfg.intent.mistakes import Mistakes
-from dlnet_cfg.intent.profiles import Profile, Profiles, sizes_headroom
+from dlnet_cfg.intent.profiles import Profile, Profiles, Stack, sizes_headroom
 from dlnet_cfg.platforms.base import Conflict
 
 _SPEED = attrgetter("cable.speed")
@@ -80,31 +80,29 @@ def _conflicts(device: Device, settings: dict[str, Settings]) -> Sequence[Confli
     return platforms.get(families.pop()).conflicts(device, settings)
 
 
-def _stack(port: Port, scopes: Sequence[Scope]) -> tuple[int, ...]:
-    return tuple(sorted({override for scope in scopes for override in scope.overrides(port)}))
-
-
 def shapes_of(
     inventory: Inventory, matcher: Matcher, profiles: Profiles
 ) -> tuple[list[Shape], list[Settings], list[Origins]]:
     """The shapes, and every port's settings and origins, device by device."""
-    shapes: dict[Hashable, tuple[Shape, list[Settings], list[Origins]]] = {}
-    settings: list[Settings] = []
-    origins: list[Origins] = []
+    shapes: dict[Hashable, Shape] = {}
+    stacks: dict[Shape, list[Stack]] = {}
+    by_device = []
     for name, device in inventory.devices.items():
         ports, scopes = device.ports.values(), matcher.scopes(name)
         lengths = map(_LENGTH, ports) if not device.is_host and sizes_headroom(device.hardware) else ()
         build = (inventory.kinds[name], *device.ports, *map(_SPEED, ports), *map(_NETWORK, ports), *lengths)
-        known = shapes.get((build, scopes))
-        if known is None:
-            own = {port.name: profiles.of(port, _stack(port, scopes)) for port in ports}
-            known = Shape(build, own), [each.settings for each in own.values()], [each.origins for each in own.values()]
-            shapes[build, scopes] = known
-        known[0].devices.append(device)
-        settings += known[1]
-        origins += known[2]
-    for shape, held, _ in shapes.values():
-        if any(key in each for each in set(held) for key in keys.HOST):
+        shape = shapes.get((build, scopes))
+        if shape is None:
+            shape = shapes[build, scopes] = Shape(build, {})
+            stacks[shape] = [matcher.stack(port, scopes) for port in ports]
+        shape.devices.append(device)
+        by_device.append(shape)
+    # Merging is slow, so it waits until the matcher has found the overrides to be within their limit.
+    for shape, own in stacks.items():
+        for port, stack in zip(shape.devices[0].ports.values(), own, strict=True):
+            shape.profiles[port.name] = profiles.of(port, stack)
+        if any(key in each.settings for each in set(shape.profiles.values()) for key in keys.HOST):
             for device in shape.devices:
                 device.tuned = True
-    return [shape for shape, _, _ in shapes.values()], settings, origins
+    in_order = [profile for shape in by_device for profile in shape.profiles.values()]
+    return list(stacks), [each.settings for each in in_order], [each.origins for each in in_order]

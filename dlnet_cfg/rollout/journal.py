@@ -4,18 +4,26 @@ import os
 import threading
 import time
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from dlnet_cfg.rollout.outcome import Ending, HaltError
+from dlnet_cfg.source.stored import opened
+
+_MOST_BYTES = 1 << 30
+_LONGEST_LINE = 16 << 20
+_MOST_TORN = 10_000  # a crash tears one line; a file with this many is no journal
 
 
 class Event(StrEnum):
     CHECKPOINTING = "checkpointing"
+    NO_CHECKPOINT = "no-checkpoint"  # the answer of a platform that has none
     APPLYING = "applying"
     APPLIED = "applied"  # and read back right
     GATED = "gated"  # the wave's gates passed; its confirms follow
@@ -57,7 +65,7 @@ class DeviceHistory:
     digests: set[str] = field(default_factory=set)  # every state that was our doing
     latest: str = ""
     touched: bool = False
-    checkpointed: bool = False
+    checkpointed: bool = False  # it may hold a checkpoint of ours
     saving: bool = False  # its saved state may hold our change
     saved: bool = False
     undoing: bool = False
@@ -96,6 +104,8 @@ def _add(device: DeviceHistory, record: Record) -> None:
     match record.event:
         case Event.CHECKPOINTING:
             device.checkpointed = True
+        case Event.NO_CHECKPOINT:
+            device.checkpointed = False
         case Event.APPLYING:
             device.touched, device.undoing = True, False
             device.steps[record.wave] = StepHistory(record.transaction, record.deadline)
@@ -121,11 +131,15 @@ def _line(record: Record) -> bytes:
 
 
 def read_history(path: Path) -> History:
-    history = History()
     try:
-        lines = path.read_bytes().splitlines(keepends=True)
+        with opened(path, _MOST_BYTES) as file:
+            return _replayed(iter(partial(file.readline, _LONGEST_LINE), b""))
     except OSError:
         return History(torn=True)
+
+
+def _replayed(lines: Iterable[bytes]) -> History:
+    history, torn = History(), 0
     for line in lines:
         checksum, _, body = line.removesuffix(b"\n").partition(b" ")
         try:
@@ -134,6 +148,8 @@ def read_history(path: Path) -> History:
             history.add(Record.model_validate_json(body))
         except (ValueError, ValidationError):
             history.torn, history.ending = True, None
+            if (torn := torn + 1) > _MOST_TORN:
+                break
     return history
 
 

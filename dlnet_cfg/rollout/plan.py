@@ -17,7 +17,7 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Disruption
 from dlnet_cfg.rollout.inventory import DeviceRecord
-from dlnet_cfg.source.text import read_text
+from dlnet_cfg.source.stored import read_json
 
 VERSION = 1
 _MOST_BYTES = 1 << 30
@@ -165,8 +165,8 @@ def load_plan(path: Path) -> Plan:
         return InputError.of("invalid-plan", f"{path} {problem}", Origin(str(path), line), fix)
 
     try:
-        body = json.loads(read_text(path, "invalid-plan", _MOST_BYTES))
-    except (ValueError, RecursionError) as error:
+        body = read_json(path, "invalid-plan", _MOST_BYTES)
+    except ValueError as error:
         raise refusal("is not a plan: it is not whole JSON", line=getattr(error, "lineno", 0)) from None
     if not isinstance(body, dict) or "checksum" not in body:
         raise refusal("is not a plan that --save-plan wrote")

@@ -19,6 +19,7 @@ from dlnet_cfg.rollout.journal import History, Journal, read_history
 from dlnet_cfg.rollout.outcome import Ending, PushRefusedError
 from dlnet_cfg.rollout.plan import Consent, Plan, load_plan, plan_text
 from dlnet_cfg.source.files import sync_folder, write_whole
+from dlnet_cfg.source.stored import read_bytes
 from dlnet_cfg.transport.access import Access
 
 _HEADER, _PLAN, _JOURNAL, _LOCK = "run.json", "plan.json", "journal.log", "lock"
@@ -111,7 +112,7 @@ def _lock(path: Path) -> FileLock:
 
 def _header(folder: Path) -> Header | None:
     try:
-        return Header.model_validate_json((folder / _HEADER).read_bytes())
+        return Header.model_validate_json(read_bytes(folder / _HEADER))
     except (OSError, ValidationError):
         return None
 

@@ -1,7 +1,10 @@
 """Where a user's files are read from."""
 
+import errno
 import os
 from pathlib import Path
+
+_BLOCK = 1 << 20
 
 
 class Disk:
@@ -21,9 +24,17 @@ class Disk:
         return [file.name for file in folder.glob("*")]
 
     def read(self, path: Path, most: int) -> bytes:
-        """The first `most` bytes. Raises OSError."""
+        """The first `most` bytes. Raises OSError, which is EFBIG where the file is known to hold that many."""
         with path.open("rb") as file:
-            return file.read(most)
+            size = os.fstat(file.fileno()).st_size
+            if size >= most:
+                raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+            # Asking for `most` at once would reserve that much memory. A pipe has no size, and comes in blocks.
+            blocks = [file.read(size)]
+            while size < most and (block := file.read(min(_BLOCK, most - size))):
+                blocks.append(block)
+                size += len(block)
+            return b"".join(blocks)
 
 
 DISK = Disk()

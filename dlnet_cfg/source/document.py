@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from dlnet_cfg.fabric.finding import Finding, InputError
 from dlnet_cfg.source import tree
-from dlnet_cfg.source.mistakes import BadValueError, in_order, mistake, nearest, shown, suggestion
+from dlnet_cfg.source.mistakes import MOST_MISTAKES, BadValueError, in_order, mistake, nearest, shown, suggestion
 from dlnet_cfg.source.node import Node
 from dlnet_cfg.source.text import read_text
 
@@ -48,17 +48,15 @@ def load_document(path: str | Path, model: type[M], rule: str, *, quote_source: 
 
 def rejections(error: ValidationError, model: type[BaseModel], root: Node, rule: str) -> list[Rejection]:
     """pydantic's errors as findings. A key that is missing because it is misspelt is one mistake."""
-    errors = error.errors(include_url=False)
+    errors = error.errors(include_url=False)[: 2 * MOST_MISTAKES + 2]  # more than are shown, if half are misspelt
+    incomplete = {each["loc"][:-1] for each in errors if each["type"] == "missing"}
     misspelt = {
         (*each["loc"][:-1], nearest(str(each["loc"][-1]), _fields(model, each["loc"][:-1])))
         for each in errors
-        if each["type"] == "extra_forbidden"
+        if each["type"] == "extra_forbidden" and each["loc"][:-1] in incomplete
     }
-    return [
-        Rejection(each["loc"], _finding(each, model, root, rule))
-        for each in errors
-        if each["type"] != "missing" or each["loc"] not in misspelt
-    ]
+    kept = [each for each in errors if each["type"] != "missing" or each["loc"] not in misspelt]
+    return [Rejection(each["loc"], _finding(each, model, root, rule)) for each in kept[: MOST_MISTAKES + 1]]
 
 
 def _alternatives(annotation: Any) -> Iterator[Any]:

@@ -7,6 +7,8 @@ from itertools import islice
 from dlnet_cfg.fabric.finding import Finding, Severity
 from dlnet_cfg.fabric.origin import Origin
 
+MOST_MISTAKES = 1000
+
 _MOST_SHOWN = 80
 _MOST_LISTED = 16
 _MOST_COMPARED = 2000
@@ -59,9 +61,14 @@ def mistake(rule: str, message: str, origin: Origin, fix: str = "") -> Finding:
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """Each once, in the order of the files."""
+    """Each once, in the order of the files. Past MOST_MISTAKES, one more stands for the rest."""
 
     def place(finding: Finding) -> tuple[str, int, int]:
         return finding.origin[:3] if finding.origin else ("", 0, 0)
 
-    return sorted({(place(finding), finding.message): finding for finding in findings}.values(), key=place)
+    ordered = sorted({(place(finding), finding.message): finding for finding in findings}.values(), key=place)
+    if len(ordered) > MOST_MISTAKES:
+        first = ordered[MOST_MISTAKES]
+        message = f"there are more mistakes than the {MOST_MISTAKES:,} that are shown"
+        ordered[MOST_MISTAKES:] = [mistake(first.rule, message, Origin(*place(first)), "Mend these, and run it again.")]
+    return ordered

@@ -15,6 +15,7 @@ class Source:
     lines: Sequence[str]
     quoted: bool = True
     rank: int = 0
+    values: int = 0  # with aliases expanded
 
     def origin(self, line: int, column: int, width: int = 0) -> Origin:
         """From a line and a column that count from 0. Without a width, the rest of the line is meant."""

@@ -8,20 +8,27 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from dlnet_cfg.fabric.finding import Finding, InputError, Related
-from dlnet_cfg.source.mistakes import mistake, shown
+from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.source.mistakes import MOST_MISTAKES, in_order, mistake, shown
 from dlnet_cfg.source.node import Node, Source
-from dlnet_cfg.source.syntax import CURLY_QUOTES, explain, forbidden_character
+from dlnet_cfg.source.syntax import CURLY_QUOTES, as_meant, explain, forbidden_character
 
 MOST_BYTES = 16 << 20
 MOST_DEPTH = 40
 MOST_VALUES = 1_000_000  # with aliases expanded
+LONGEST_VALUE = 256 << 10
 
-_MOST_RETRIED = 200_000  # characters; the Python parser needs seconds for more
+_VALUE_LENGTH = 64  # a longer value counts as several, since each alias of it is checked anew
+_TOO_MANY = f"the file holds more than {MOST_VALUES:,} values, counting what its aliases stand for"
+_FEWER = "Use ranges and fewer aliases, and keep long lists of cables in a sheet."
+# The Python parser needs seconds for more.
+_MOST_RETRIED = 200_000  # characters
+_MOST_RETRIED_VALUES = 5000
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "timestamp", "map", "seq")}
-_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_OTHER_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 # The C parser refuses the colon in `{a: leaf1:Ethernet1}`, and the Python one is 20 times slower, so it is hidden.
-_INNER_COLON = re.compile(r"(?<=[\w\]]):(?=[\w\[])")
+_INNER_COLON = re.compile(r":(?<=[\w\]]:)(?=[\w\[])")
 _HIDDEN_COLON = "\ue000"
 
 
@@ -72,8 +79,7 @@ class _Builder:
     def _limit(self, node: Node, values: int, height: int) -> None:
         self.values += values
         if self.values > MOST_VALUES:
-            message = f"the file holds more than {MOST_VALUES:,} values, counting what its aliases stand for"
-            raise self._refusal(node, message, "Use ranges and fewer aliases.")
+            raise self._refusal(node, _TOO_MANY, _FEWER)
         if len(self.open) + height > MOST_DEPTH:
             raise self._refusal(node, f"values are nested more than {MOST_DEPTH} deep", "Check the brackets.")
 
@@ -84,9 +90,12 @@ class _Builder:
         node = self._node(event, None if text in _NULLS and not event.style else text)
         if not event.style and text.startswith(CURLY_QUOTES):
             raise self._refusal(node, "YAML does not take curly quotes for quotes", 'Retype them as straight ones: ".')
-        self._limit(node, 1, 0)
+        if len(text) > LONGEST_VALUE:
+            raise self._refusal(node, f"a value is longer than {LONGEST_VALUE:,} characters", "Check its quotes.")
+        values = 1 + len(text) // _VALUE_LENGTH
+        self._limit(node, values, 0)
         if event.anchor:
-            self.anchors[event.anchor] = (node, 1, 0)
+            self.anchors[event.anchor] = (node, values, 0)
         self._add(node, 0)
 
     def _alias(self, event: Any) -> None:
@@ -136,7 +145,8 @@ class _Builder:
 
     def _put(self, entries: dict[str, Node], key: Node, node: Node) -> None:
         if not isinstance(key.value, str):
-            raise self._refusal(key, "a key must be a name", "Put quotes round it.")
+            fix = "Put quotes round it. If it is a template's `{{ }}`, fill the template in first."
+            raise self._refusal(key, "a key must be a name", fix)
         node.key = key
         if not node.width:
             node.line, node.column, node.width = key.line, key.column, key.width
@@ -146,25 +156,45 @@ class _Builder:
             message = f"{name} is a duplicate: it is already on line {first.key_origin.line}"
             found = mistake(self.rule, message, key.origin, "Merge the two, or remove one.")
             self.mistakes.append(replace(found, related=(Related(first.key_origin, "first written here"),)))
+            if len(self.mistakes) > MOST_MISTAKES:
+                raise InputError(in_order(self.mistakes))
 
 
 def _build(text: str, source: Source, rule: str, *, pure: bool) -> tuple[Node, list[Finding]]:
     builder = _Builder(source, rule)
     for event in YAML(typ="safe", pure=pure).parse(text):
         builder.feed(event)
+    source.values = builder.values
     return builder.root or Node(None, source, 0, 0), builder.mistakes
+
+
+def _marked_values(text: str) -> int:
+    """How many values the punctuation calls for. It tells in milliseconds what parsing takes seconds to find."""
+    pairs = text.count(": ") + text.count(":\n") + text.count('":"')
+    return pairs + max(pairs, text.count(",")) + text.count("- ") + text.count("-\n") + text.count("? ")
+
+
+def _is_worth_retrying(error: YAMLError, text: str, values: int) -> bool:
+    """The C parser's own failings are over a colon, a question mark, a tab or an escape."""
+    if len(text) > _MOST_RETRIED:
+        return False
+    at = getattr(getattr(error, "problem_mark", None), "index", 0)
+    return values <= _MOST_RETRIED_VALUES or any(mark in text[max(at - 2, 0) : at + 1] for mark in ":?\t\\")
 
 
 def parse(text: str, file: str, rule: str, *, quote_source: bool = True) -> tuple[Node, list[Finding]]:
     """The root, and the mistakes that did not stop the reading. Raises InputError on those that did."""
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
-    source = Source(file, _LINE_BREAK.split(text), quote_source)
-    if found := forbidden_character(source, rule):
+    text = as_meant(text)
+    lines = text if text.isascii() else _OTHER_LINE_BREAK.sub("\n", text)
+    if found := forbidden_character(lines, file, rule):
         raise InputError([found])
+    if (values := _marked_values(text)) > MOST_VALUES:
+        raise InputError.of(rule, _TOO_MANY, Origin(file), _FEWER)
+    source = Source(file, lines.split("\n"), quote_source)
     try:
         return _build(_INNER_COLON.sub(_HIDDEN_COLON, text), source, rule, pure=False)
     except YAMLError as error:
-        if len(text) > _MOST_RETRIED:
+        if not _is_worth_retrying(error, text, values):
             raise InputError([explain(error, source, rule)]) from None
     # The Python parser takes valid YAML that the C one refuses.
     try:

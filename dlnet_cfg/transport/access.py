@@ -3,18 +3,22 @@
 import getpass
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator
-
-from dlnet_cfg.fabric.names import Selector
+from dlnet_cfg.fabric.finding import InputError
+from dlnet_cfg.fabric.names import MOST_NAMES, MOST_WILDCARDS, Selector, SelectorIndex, size
 from dlnet_cfg.fabric.units import SECOND
 from dlnet_cfg.source.document import load_document
 from dlnet_cfg.source.mistakes import BadValueError
+from dlnet_cfg.source.node import Node
 from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.source.scalars import Flag, OneOrMany, Scalar, Section, choice, quantity, whole
 from dlnet_cfg.transport.login import Jump, Login
+
+RULE = "invalid-access"
+MOST_STARRED = 50_000
 
 _JUMP = re.compile(r"(?:(?P<user>[^\s@]+)@)?(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]+))(?::(?P<port>[0-9]{1,5}))?")
 _PATHS = ("password_file", "key_file", "ca", "known_hosts")
@@ -43,14 +47,6 @@ def _jump(text: str) -> tuple[str, int, str | None]:
     return match["v6"] or match["host"], int(match["port"] or 22), match["user"]
 
 
-def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    try:
-        Selector(patterns)
-    except ValueError:
-        raise BadValueError(patterns[0], "holds a malformed range", "Write it like gpu[1-4] or gpu*.") from None
-    return patterns
-
-
 _Address = Annotated[str, _shaped(r"([\w.:%-]|\{name\})+", "is not an address", "Write a host name or an IP address.")]
 _Variable = Annotated[str, _shaped(r"[A-Za-z_]\w*", "is not a variable's name", "Name the variable, without a `$`.")]
 
@@ -71,7 +67,7 @@ class _Settings(Section):
 
 
 class _Entry(_Settings):
-    match: Annotated[OneOrMany[str], AfterValidator(_patterns)]
+    match: OneOrMany[str]
 
 
 class _File(Section):
@@ -89,14 +85,18 @@ class Access:
         """The devices that its entries name outright, or by a range."""
         return {name for selector, _ in self._layers for name in selector.names}
 
+    @cached_property
+    def _index(self) -> SelectorIndex:
+        return SelectorIndex(selector for selector, _ in self._layers)
+
     def login(self, name: str) -> Login:
         merged: dict[str, Any] = {"address": "{name}"}
-        for selector, given in self._layers:
-            if selector.matches(name):
-                # Either source of the password replaces the other.
-                if given.keys() & {"password_env", "password_file"}:
-                    merged |= {"password_env": None, "password_file": None}
-                merged |= given
+        for place in self._index.matching(name):
+            given = self._layers[place][1]
+            # Either source of the password replaces the other.
+            if given.keys() & {"password_env", "password_file"}:
+                merged |= {"password_env": None, "password_file": None}
+            merged |= given
         merged["address"] = merged["address"].replace("{name}", name)
         merged["user"] = merged.get("user") or getpass.getuser()
         for key in _PATHS:
@@ -112,8 +112,30 @@ def _given(settings: _Settings) -> dict[str, Any]:
     return {key: getattr(settings, key) for key in settings.model_fields_set - {"match"}}
 
 
+def _check_sizes(file: _File, root: Node) -> None:
+    names = starred = 0
+    for index, entry in enumerate(file.devices):
+        stars = [size(pattern) for pattern in entry.match if "*" in pattern]
+        names, starred = names + sum(map(size, entry.match)), starred + sum(stars)
+        if names > MOST_NAMES or starred > MOST_STARRED or max(stars, default=0) > MOST_WILDCARDS:
+            message = (
+                f"match: the entries may stand for {MOST_NAMES:,} names, and for {MOST_STARRED:,} patterns with a "
+                f"star, {MOST_WILDCARDS:,} in one range"
+            )
+            raise InputError.of(RULE, message, root.at("devices", index, "match"), "Check the ranges' ends.")
+
+
+def _selector(entry: _Entry, node: Node) -> Selector:
+    try:
+        return Selector(entry.match)
+    except ValueError:
+        message = "devices.match: the value holds a malformed range"
+        raise InputError.of(RULE, message, node.at("match"), "Write it like gpu[1-4] or gpu*.") from None
+
+
 def load_access(path: str | Path) -> Access:
     """Raises InputError, whose findings quote nothing: someone may have typed a password in the file."""
-    file, _ = load_document(path, _File, "invalid-access", quote_source=False)
-    entries = ((Selector(entry.match), _given(entry)) for entry in file.devices)
+    file, root = load_document(path, _File, RULE, quote_source=False)
+    _check_sizes(file, root)
+    entries = ((_selector(entry, root.find("devices", at)), _given(entry)) for at, entry in enumerate(file.devices))
     return Access(Path(path).absolute(), ((Selector(["*"]), _given(file.defaults)), *entries))

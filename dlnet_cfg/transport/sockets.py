@@ -5,6 +5,8 @@ import logging
 import selectors
 import socket
 import threading
+import time
+from collections.abc import Callable, Iterator
 
 import paramiko
 
@@ -16,11 +18,30 @@ from dlnet_cfg.transport.login import Jump, Login
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
 _jumps: dict[tuple[object, ...], paramiko.SSHClient] = {}
+_failed_jumps: dict[tuple[object, ...], tuple[float, str]] = {}  # when and why
 _jumps_lock = threading.Lock()
 
 
 def cause(error: BaseException) -> str:
     return getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
+
+
+@contextlib.contextmanager
+def patience(seconds: float, give_up: Callable[[], object]) -> Iterator[None]:
+    """Calls `give_up`, from another thread, if the block is still running after that long."""
+    guard = threading.Timer(seconds, give_up)
+    guard.daemon = True
+    guard.start()
+    try:
+        yield
+    finally:
+        guard.cancel()
+
+
+def cut(stream: socket.socket) -> None:
+    """Unlike closing, this wakes a thread that is waiting on the stream."""
+    with contextlib.suppress(OSError):
+        stream.shutdown(socket.SHUT_RDWR)
 
 
 def open_socket(login: Login, port: int) -> socket.socket:
@@ -41,11 +62,19 @@ def _direct(address: str, port: int, timeout: float) -> socket.socket:
 def _jump_transport(login: Login, jump: Jump) -> paramiko.Transport:
     """One connection carries every tunnel: sshd turns away a burst of logins."""
     identity = (jump, login.key_file, login.known_hosts, login.verify)
+    asked = time.monotonic()
     with _jumps_lock:
+        # Those who waited for a login share its failure, or each would wait out the timeout in turn.
+        if (failure := _failed_jumps.get(identity)) and failure[0] > asked:
+            raise UnreachableError(failure[1])
         client = _jumps.get(identity)
         transport = client.get_transport() if client else None
         if transport is None or not transport.is_active():
-            _jumps[identity] = client = _log_in(login, jump)
+            try:
+                _jumps[identity] = client = _log_in(login, jump)
+            except UnreachableError as error:
+                _failed_jumps[identity] = time.monotonic(), str(error)
+                raise
             transport = client.get_transport()
         assert transport is not None
         return transport

@@ -2,7 +2,6 @@
 
 import contextlib
 import selectors
-import threading
 import time
 from typing import NamedTuple
 
@@ -10,12 +9,13 @@ import paramiko
 from netmiko.exceptions import NetmikoAuthenticationException
 from netmiko.linux.linux_ssh import LinuxSSH
 
+from dlnet_cfg.transport import replies
 from dlnet_cfg.transport.errors import UnreachableError
 from dlnet_cfg.transport.host_keys import HostKeyPolicy
 from dlnet_cfg.transport.login import Login
-from dlnet_cfg.transport.sockets import cause, open_socket
+from dlnet_cfg.transport.sockets import cause, cut, open_socket, patience
 
-MOST_OUTPUT = 64 << 20
+_LOGIN_STEPS = 3  # the keys, the login and the terminal, each with the timeout
 _FAILURES = (paramiko.SSHException, OSError, EOFError)
 
 
@@ -61,7 +61,9 @@ class Shell:
         )
         self._connection.key_policy = policy
         try:
-            self._connection.establish_connection()
+            # paramiko waits without limit for the reply to a request for a terminal; cutting the stream ends that.
+            with patience(_LOGIN_STEPS * login.timeout, lambda: cut(stream)):
+                self._connection.establish_connection()
         except (*_FAILURES, ValueError, UnreachableError) as error:
             self.close()
             stream.close()
@@ -76,13 +78,10 @@ class Shell:
         transport = client.get_transport() if client else None
         if transport is None:
             raise UnreachableError("the connection is closed")
-        # paramiko waits without limit for the reply to an exec request; closing the transport ends that wait.
-        guard = threading.Timer(seconds, transport.close)
-        guard.daemon = True
         deadline = time.monotonic() + seconds
-        guard.start()
         try:
-            with transport.open_session(timeout=seconds) as channel:
+            # paramiko waits without limit for the reply to an exec request; closing the transport ends that wait.
+            with patience(seconds, transport.close), transport.open_session(timeout=seconds) as channel:
                 channel.exec_command("sudo -n sh -s")
                 # A refusal by sudo closes the channel early, and its message is what we want.
                 with contextlib.suppress(OSError):
@@ -93,8 +92,6 @@ class Shell:
         except _FAILURES as error:
             late = time.monotonic() >= deadline
             raise UnreachableError(f"no answer in {seconds:g} s" if late else cause(error)) from None
-        finally:
-            guard.cancel()
 
     def close(self) -> None:
         with contextlib.suppress(*_FAILURES):
@@ -109,12 +106,12 @@ def _result(channel: paramiko.Channel) -> Result:
         selector.register(channel, selectors.EVENT_READ)
         while True:
             ended = channel.eof_received or channel.closed
-            while channel.recv_ready():
-                stdout += channel.recv(1 << 20)
-            while channel.recv_stderr_ready():
-                stderr += channel.recv_stderr(1 << 20)
-            if len(stdout) + len(stderr) > MOST_OUTPUT:
-                raise OSError(f"the reply is larger than {MOST_OUTPUT >> 20} MiB")
+            if channel.recv_ready():
+                stdout += channel.recv(replies.MOST_BYTES + 1)
+            if channel.recv_stderr_ready():
+                stderr += channel.recv_stderr(replies.MOST_BYTES + 1)
+            if len(stdout) + len(stderr) > replies.MOST_BYTES:
+                raise replies.TooLargeError
             if ended:
                 break
             selector.select(1)

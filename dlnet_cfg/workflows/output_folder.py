@@ -13,6 +13,7 @@ from typing import Any
 
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.source.stored import read_bytes
 from dlnet_cfg.workflows.compile import MANIFEST
 
 _RULE = "invalid-output"
@@ -61,7 +62,7 @@ def _listed(folder: Path, manifest: Manifest) -> set[str]:
     if not path.exists():
         return set()
     try:
-        return {manifest.name, *manifest.paths(json.loads(path.read_bytes()))}
+        return {manifest.name, *manifest.paths(json.loads(read_bytes(path)))}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         fix = "Restore it, or choose another folder: it says which files may be replaced."
         raise _refusal(path, "is not a manifest that dlnet-cfg wrote", fix) from None
@@ -71,7 +72,7 @@ def _staleness(folder: Path, files: Mapping[str, str], listed: set[str]) -> Stal
     missing, changed = [], []
     for name, text in files.items():
         try:
-            if (folder / name).read_bytes() != text.encode():
+            if read_bytes(folder / name) != text.encode():
                 changed.append(name)
         except FileNotFoundError:
             missing.append(name)

@@ -11,7 +11,9 @@ from functools import cached_property
 from pathlib import Path
 
 from dlnet_cfg.intent.sheets.file import SheetFile, refusal
-from dlnet_cfg.intent.sheets.grid import Grid
+from dlnet_cfg.intent.sheets.grid import MOST_ROWS, Grid
+
+LONGEST_ROW = 1 << 20
 
 _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n])', re.IGNORECASE)
@@ -24,8 +26,22 @@ def readings(file: SheetFile) -> list[Grid]:
     data = _as_utf8(file)
     if b"\0" in data:
         raise refusal(file.path, "is neither text nor an xlsx workbook: it holds NUL bytes", _SAVE)
+    _check_size(file.path, data)
     stated = _SEPARATOR_LINE.match(data[:16].decode("utf-8-sig", "ignore"))
     return [_Delimited(file.path, data, delimiter) for delimiter in (stated[1] if stated else _DELIMITERS)]
+
+
+def _check_size(path: Path, data: bytes) -> None:
+    if max(data.count(b"\n"), data.count(b"\r")) > MOST_ROWS:
+        raise refusal(path, f"has more than {MOST_ROWS:,} rows", "Split it into several.")
+    at = 0
+    while len(data) - at > LONGEST_ROW:
+        end = max(data.rfind(mark, at, at + LONGEST_ROW + 1) for mark in (b"\n", b"\r"))
+        if end < 0:
+            raise refusal(
+                path, f"has a row that is longer than {LONGEST_ROW:,} bytes", _SAVE, data.count(b"\n", 0, at) + 1
+            )
+        at = end + 1
 
 
 def _as_utf8(file: SheetFile) -> bytes:

@@ -1,5 +1,6 @@
 """A sheet's bytes, read once, so that what is digested is what is cabled."""
 
+import errno
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,12 +26,15 @@ class SheetFile:
 
     @classmethod
     def read(cls, path: Path, disk: Disk = DISK) -> "SheetFile":
+        too_large = refusal(path, f"is larger than the limit of {units.size(MOST_BYTES)}", "Split it into several.")
         try:
             data = disk.read(path, MOST_BYTES + 1)
         except OSError as error:
+            if error.errno == errno.EFBIG:
+                raise too_large from None
             raise refusal(path, f"cannot be read: {error.strerror}", "Check the path and its permissions.") from None
         if len(data) > MOST_BYTES:
-            raise refusal(path, f"is larger than the limit of {units.size(MOST_BYTES)}", "Split it into several.")
+            raise too_large
         if data.startswith(LFS_POINTER):
             raise refusal(path, "is a Git LFS pointer, and not the sheet itself", "Run `git lfs pull`.")
         return cls(path, data)

@@ -22,10 +22,15 @@ from dlnet_cfg.source.mistakes import shown, suggestion
 
 MOST_UNPACKED = 256 << 20
 MOST_COLUMNS = 256
+MOST_WORKSHEETS = 256
+MOST_TAGS = 200_000  # in a part that openpyxl reads whole, and slowly
+_LONGEST_TEXT = 1000  # far more than any cell that is used
 # Real workbooks shrink some twenty times; small ones are not held to a ratio.
 _MOST_RATIO = 100
 _SMALL = 8 << 20
 
+_READ_WHOLE = re.compile(r"(styles|workbook|\[Content_Types\])\.xml$|\.rels$")
+_SHEET = re.compile(rb"[<:]sheet\s")
 _FORMULA = re.compile(rb"[<:]f[\s>/]")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})""")
 _UNIT_IN_FORMAT = re.compile(r'(?:General|[#0,.]+)[\\ ]*(?:" ?([A-Za-z/]+)"|\\([A-Za-z]))')
@@ -59,11 +64,31 @@ def _reported(file: SheetFile) -> Iterator[None]:
 
 def _check_size(file: SheetFile) -> None:
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-    most = min(MOST_UNPACKED, max(_SMALL, _MOST_RATIO * len(file.data)))
+        if problem := _excess(archive, len(file.data)):
+            raise refusal(file.path, problem, "Save the cabling worksheet as CSV.")
+
+
+def _excess(archive: zipfile.ZipFile, packed: int) -> str | None:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    most = min(MOST_UNPACKED, max(_SMALL, _MOST_RATIO * packed))
     if unpacked > most:
-        problem = f"unpacks to {unpacked:,} bytes, and the limit for a workbook of its size is {units.size(most)}"
-        raise refusal(file.path, problem, "Save the cabling worksheet as CSV.")
+        return f"unpacks to {unpacked:,} bytes, and the limit for a workbook of its size is {units.size(most)}"
+    for member in archive.infolist():
+        # Of zipfile's methods, only these stop unpacking at the size that is asked for.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            return "is packed in a way that no spreadsheet uses"
+        member.file_size += 1  # zipfile would cut what is larger than it says, after unpacking all of it
+        with archive.open(member) as part:
+            markup = part.read(member.file_size)
+        if len(markup) == member.file_size:
+            return f"is damaged: {member.filename} is larger than it says"
+        if not _READ_WHOLE.search(member.filename):
+            continue
+        if markup.count(b"<") > MOST_TAGS:
+            return f"has more than {MOST_TAGS:,} tags in {member.filename}"
+        if len(_SHEET.findall(markup)) > MOST_WORKSHEETS:
+            return f"has more than {MOST_WORKSHEETS} worksheets"
+    return None
 
 
 def _open(file: SheetFile, *, values: bool) -> Any:
@@ -77,7 +102,7 @@ def _cells(sheet: Any) -> Any:
 
 def _text(cell: Any) -> str:
     if type(cell.value) not in (int, float):
-        return str(cell.value)
+        return str(cell.value)[:_LONGEST_TEXT]
     unit = _UNIT_IN_FORMAT.fullmatch(cell.number_format or "")
     return f"{cell.value:.15g}{unit[1] or unit[2] if unit else ''}"
 
@@ -115,9 +140,12 @@ class _Worksheet(Grid):
         has_formulas, merged = self._markup
         formulas = _cells(_open(self._file, values=False)[self.title]) if has_formulas else repeat(())
         spans: dict[int, tuple[int, str]] = {}
+        blank = None
         for line, (row, written) in enumerate(zip(_cells(self._sheet), formulas, strict=False), 1):
             if line > MOST_ROWS:
                 raise refusal(self.path, f"has more than {MOST_ROWS:,} rows", "Split it into several.")
+            if row is blank:  # openpyxl repeats one object for the rows that the file leaves out
+                continue
             texts = {at: _text(cell) for at, cell in enumerate(row) if cell.value is not None}
             for at, cell in enumerate(written):
                 if cell.data_type == "f" and row[at].data_type != "str":  # "str" with no value is an empty result
@@ -126,5 +154,7 @@ class _Worksheet(Grid):
             texts |= {at: text for at, (bottom, text) in spans.items() if line <= bottom}
             if texts:
                 cells = [texts.get(at, "") for at in range(max(texts) + 1)]
-                self._texts[line] = ", ".join(cells)
+                self._texts[line] = ", ".join(cells)[:_LONGEST_TEXT]
                 yield line, cells
+            else:
+                blank = row

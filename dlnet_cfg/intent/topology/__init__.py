@@ -1,10 +1,11 @@
 """From `topology:` to switches, hosts and links. People cable from the result, so it may never change."""
 
+from dlnet_cfg.fabric.names import MOST_NAMES
 from dlnet_cfg.intent.inventory import Inventory
 from dlnet_cfg.intent.mistakes import Mistakes
 from dlnet_cfg.intent.model import Intent
 from dlnet_cfg.intent.topology.advice import refuse
-from dlnet_cfg.intent.topology.cabling import cable
+from dlnet_cfg.intent.topology.cabling import cable, ports_needed
 from dlnet_cfg.intent.topology.design import Reader
 from dlnet_cfg.intent.topology.naming import name_switches
 from dlnet_cfg.intent.topology.sizing import size
@@ -18,6 +19,9 @@ def generate(intent: Intent, inventory: Inventory, wiring: Wiring, mistakes: Mis
     sizes = design and size(design.request)
     if design and sizes:
         names = name_switches(design, sizes)
+        if (ports := ports_needed(design, sizes, names)) > MOST_NAMES:
+            message = f"the topology has {ports:,} ports, and an intent may hold {MOST_NAMES:,} ports"
+            mistakes.add(message, design.node.key_origin, "Check `grow_to` and the ranges' ends.")
         for tier, switches in names.by_tier.items():
             inventory.add_switches(switches, tier.role, tier.entry, tier.node)
         if len(mistakes) == before:

@@ -8,6 +8,15 @@ from dlnet_cfg.intent.topology.sizing import Size, Stage
 from dlnet_cfg.intent.wiring import End, Wiring
 
 
+def ports_needed(design: Design, sizes: Sequence[Size], names: Names) -> int:
+    pods = dict(zip(design.pods, sizes, strict=True))
+    links = sum(len(hosts.names) * len(hosts.ports) for pod in pods for hosts in pod.hosts)
+    links += sum(pods[pod].leaf.parents * pods[pod].leaf.bundle for pod, *_ in names.leaves)
+    for (pod, *_), spines in names.spines.items():
+        links += len(spines) * pods[pod].spine.parents * pods[pod].spine.bundle
+    return 2 * links
+
+
 def cable(design: Design, sizes: Sequence[Size], names: Names, wiring: Wiring) -> None:
     pods = dict(zip(design.pods, sizes, strict=True))
     for pod, size in pods.items():

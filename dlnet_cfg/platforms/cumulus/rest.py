@@ -41,7 +41,7 @@ class Rest:
             raise UnreachableError(f"{address} did not accept the login of {self._login.user}")
         try:
             answer = json.loads(content or "{}")
-        except ValueError:
+        except (ValueError, RecursionError):
             answer = None
         if HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR:
             raise RefusedError(f"NVUE refused {method} {url}: {quoted(value(answer, 'detail') or f'HTTP {status}')}")
@@ -55,6 +55,9 @@ class Rest:
             self._connection.request(method, url, body, self._headers)
             response = self._connection.getresponse()
             return response.status, response.read()
+        except UnreachableError:
+            self.close()
+            raise
         except (OSError, HTTPException) as error:
             self.close()
             if isinstance(error, TimeoutError):

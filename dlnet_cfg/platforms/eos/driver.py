@@ -21,7 +21,7 @@ from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms import lldp
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.driver import Driver, Status
+from dlnet_cfg.platforms.driver import OUR_NAME, Connect, Driver, Status, checked_name
 from dlnet_cfg.platforms.eos import capture, counters
 from dlnet_cfg.platforms.shown import Reply
 from dlnet_cfg.platforms.switch_health import of_ports
@@ -34,7 +34,6 @@ logging.getLogger("pyeapi.eapilib").disabled = True
 
 _PORT = 443
 _SESSIONS = "show configuration sessions detail"
-_NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
 _LONGEST_TIMER = 24 * 3600 - 1
 _POLL = 0.5
 
@@ -46,12 +45,6 @@ class _Eapi(EapiConnection):  # type: ignore[misc]
         super().__init__()
         self.transport = connection
         self.authentication(username, password)
-
-
-def _ours(name: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise RefusedError(f"{name!r} is not the name of a transaction or checkpoint of ours")
-    return name
 
 
 def _timed(shown: Mapping[str, Any]) -> set[str]:
@@ -103,7 +96,7 @@ class EosDriver(Driver):
             raise RefusedError("NAPALM needs EOS 4.23 or later") from None
         except EapiError as error:
             raise UnreachableError(self._silence(error)) from None
-        except (HTTPException, LookupError, TypeError, ValueError, AttributeError):
+        except (HTTPException, LookupError, TypeError, ValueError, AttributeError, RecursionError):
             raise UnreachableError(f"the answer from {self._login.address} is cut short, or is not eAPI") from None
 
     def _silence(self, error: EapiError) -> str:
@@ -173,7 +166,7 @@ class EosDriver(Driver):
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
         """The switch takes a session back by itself, so it has no use for `inverse`."""
-        session = _ours(transaction)
+        session = checked_name(transaction)
         if not 0 < timer <= _LONGEST_TIMER:
             raise RefusedError(f"an EOS commit timer runs for less than 24 hours, not {timer} s")
         with self._talking():
@@ -190,14 +183,14 @@ class EosDriver(Driver):
 
     def confirm(self, transaction: str) -> None:
         """Committing a session that has expired is accepted in silence, so the commit's own request looks again."""
-        commit = f"configure session {_ours(transaction)} commit"
+        commit = f"configure session {checked_name(transaction)} commit"
         with self._talking():
             for request in ((_SESSIONS,), (_SESSIONS, commit)):
                 if transaction not in _timed(self._run(*request)[0]):
                     raise RefusedError(f"{transaction} is not waiting for a confirm; its timer may have fired")
 
     def abort(self, transaction: str) -> None:
-        abort = f"configure session {_ours(transaction)} abort"
+        abort = f"configure session {checked_name(transaction)} abort"
         deadline = time.monotonic() + self._login.timeout
         with self._talking():
             if transaction not in _pending(self._run(_SESSIONS)[0]):
@@ -220,18 +213,18 @@ class EosDriver(Driver):
 
     def checkpoint(self, name: str) -> bool:
         with self._talking():
-            self._run(f"copy running-config flash:{_ours(name)}", encoding="text")
+            self._run(f"copy running-config flash:{checked_name(name)}", encoding="text")
         return True
 
     def restore(self, name: str) -> None:
         with self._talking():
-            self._run(f"configure replace flash:{_ours(name)}", encoding="text")
+            self._run(f"configure replace flash:{checked_name(name)}", encoding="text")
 
     def release(self, run: str) -> None:
         def of_run(name: str) -> bool:
-            return name.startswith(run) and bool(_NAME.fullmatch(name))
+            return name.startswith(run) and bool(OUR_NAME.fullmatch(name))
 
-        _ours(run)
+        checked_name(run)
         with self._talking():
             shown = self._run(_SESSIONS)[0]
             files = self._run("dir flash:", encoding="text")[0]["output"].split()
@@ -243,3 +236,6 @@ class EosDriver(Driver):
 
     def close(self) -> None:
         self._connection.close()
+
+
+CONNECT: Connect = EosDriver

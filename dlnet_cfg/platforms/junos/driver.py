@@ -22,14 +22,13 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms import lldp
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.driver import Driver, Status
+from dlnet_cfg.platforms.driver import OUR_NAME, Connect, Driver, Status, checked_name
 from dlnet_cfg.platforms.junos import counters, netconf, tree
 from dlnet_cfg.platforms.junos.commands import sparing
 from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport.errors import DeviceError, RefusedError, UnreachableError
 from dlnet_cfg.transport.login import Login
 
-_NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
 _TIMER = re.compile(r"rollback in ([0-9]+) ?min")
 _Rpcs = dict[str, tuple[str, dict[str, bool]]]  # by command: the RPC behind it, and its arguments
 _GATE_RPCS: _Rpcs = {
@@ -47,12 +46,6 @@ class _Commit(NamedTuple):
     seconds: int
     minutes: int  # of its timer; 0 for a plain commit
     flagged: bool  # the switch says that its rollback is pending
-
-
-def _ours(name: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise RefusedError(f"{name!r} is not the name of a transaction of ours")
-    return name
 
 
 def _refusal(error: BaseException | None) -> str:
@@ -96,6 +89,9 @@ class JunosDriver(Driver):
     def _silence(self, error: BaseException) -> UnreachableError:
         if isinstance(error, RpcTimeoutError):
             return UnreachableError(f"{self._login.address} did not answer within {self._login.timeout:g} s")
+        for cause in (error, error.__context__):
+            if isinstance(cause, UnreachableError):
+                return cause
         return UnreachableError(f"the connection to {self._login.address} was lost")
 
     @contextmanager
@@ -169,7 +165,7 @@ class JunosDriver(Driver):
         with self._talking():
             found = []
             if commit := self._waiting():
-                found.append(commit.message if _NAME.fullmatch(commit.message) else "a confirmed commit")
+                found.append(commit.message if OUR_NAME.fullmatch(commit.message) else "a confirmed commit")
             if self._napalm.compare_config():
                 found.append("uncommitted edits")
             return Status(tuple(found))
@@ -190,7 +186,7 @@ class JunosDriver(Driver):
         return [(command, reply) for command, reply in replies if hasattr(reply, "iter")]
 
     def apply(self, transaction: str, commands: Sequence[str], inverse: Sequence[str], timer: int) -> None:
-        message, minutes = _ours(transaction), math.ceil(timer / 60)
+        message, minutes = checked_name(transaction), math.ceil(timer / 60)
         if not 0 < minutes <= _MOST_MINUTES:
             raise RefusedError(f"a Junos commit timer runs for 1 to {_MOST_MINUTES} minutes, not {timer} s")
         with self._locked():
@@ -205,7 +201,7 @@ class JunosDriver(Driver):
             self._napalm.commit_config(message=message, revert_in=60 * minutes)
 
     def confirm(self, transaction: str) -> None:
-        late = RefusedError(f"{_ours(transaction)} is not waiting for a confirm; its timer may have fired")
+        late = RefusedError(f"{checked_name(transaction)} is not waiting for a confirm; its timer may have fired")
         with self._locked():
             commit = self._waiting()
             if not commit or commit.message != transaction or self._left(commit) < _MARGIN:
@@ -217,7 +213,7 @@ class JunosDriver(Driver):
     def abort(self, transaction: str) -> None:
         with self._talking():
             commit = self._waiting()
-        if not commit or commit.message != _ours(transaction):
+        if not commit or commit.message != checked_name(transaction):
             return
         with self._locked():
             self._candidate.rollback(rb_id=1)
@@ -241,3 +237,6 @@ class JunosDriver(Driver):
 
     def close(self) -> None:
         self._napalm.close()
+
+
+CONNECT: Connect = JunosDriver

@@ -5,7 +5,6 @@ NAPALM has no option for either, and PyEZ would let the user's SSH config change
 
 import logging
 import os
-import threading
 from typing import Any
 
 import paramiko
@@ -13,17 +12,19 @@ from jnpr.junos import Device  # type: ignore[import-untyped]
 from napalm.junos import JunOSDriver
 from ncclient import NCClientError  # type: ignore[import-untyped]
 from ncclient.manager import Manager, make_device_handler  # type: ignore[import-untyped]
-from ncclient.transport import SSHSession  # type: ignore[import-untyped]
+from ncclient.transport import SSHSession, TransportError  # type: ignore[import-untyped]
 
+from dlnet_cfg.transport import replies
 from dlnet_cfg.transport.errors import UnreachableError
 from dlnet_cfg.transport.host_keys import HostKeyPolicy
 from dlnet_cfg.transport.login import Login
-from dlnet_cfg.transport.sockets import cause, open_socket
+from dlnet_cfg.transport.sockets import cause, open_socket, patience
 
 # ncclient logs whole requests and replies, configs included.
 logging.getLogger("ncclient").setLevel(logging.CRITICAL)
 
 _PORT = 22
+_BLOCK = 64 << 10
 _FAILURES = (paramiko.SSHException, NCClientError, OSError, EOFError, ValueError)
 
 
@@ -58,7 +59,24 @@ def _log_in(login: Login) -> paramiko.SSHClient:
     return client
 
 
+class _TooLargeError(replies.TooLargeError, TransportError):  # type: ignore[misc]
+    """PyEZ takes it for a lost connection."""
+
+
 class _Session(SSHSession):  # type: ignore[misc]
+    _gathered = 0  # bytes of the reply that is on its way; ncclient sets no limit
+
+    def _transport_read(self) -> bytes:
+        data: bytes = self._channel.recv(_BLOCK)
+        self._gathered += len(data)
+        if self._gathered > replies.MOST_BYTES:
+            raise _TooLargeError
+        return data
+
+    def _dispatch_message(self, raw: str) -> None:
+        self._gathered = 0
+        super()._dispatch_message(raw)
+
     def begin(self, client: paramiko.SSHClient, timeout: float) -> None:
         """What ncclient does once it has logged in."""
         self._transport = transport = client.get_transport()
@@ -81,17 +99,16 @@ class _Device(Device):  # type: ignore[misc]
         self._client = _log_in(login)
         handler = make_device_handler({"name": "junos", "local": False})
         session = _Session(handler)
-        # paramiko waits without limit for the reply to a subsystem request; closing ends that wait.
-        guard = threading.Timer(2 * login.timeout, self.close)
-        guard.daemon = True
-        guard.start()
         try:
-            session.begin(self._client, login.timeout)
+            # paramiko waits without limit for the reply to a subsystem request; closing ends that wait.
+            with patience(2 * login.timeout, self.close):
+                session.begin(self._client, login.timeout)
+        except _TooLargeError:
+            self.close()
+            raise
         except _FAILURES:
             self.close()
             raise UnreachableError(f"{login.address} does not answer NETCONF; is `netconf ssh` configured?") from None
-        finally:
-            guard.cancel()
         self._conn = Manager(session, handler, timeout=login.timeout)
         self._nc_transform = self._norm_transform = self.transform
         self.connected = True

@@ -22,7 +22,7 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms import lldp
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.driver import Driver, Status
+from dlnet_cfg.platforms.driver import OUR_NAME, Connect, Driver, Status, checked_name
 from dlnet_cfg.platforms.nxos import capture, counters
 from dlnet_cfg.platforms.nxos.commands import after_refusal
 from dlnet_cfg.platforms.switch_health import of_ports
@@ -32,7 +32,7 @@ from dlnet_cfg.transport.login import Login
 from dlnet_cfg.transport.sockets import cause
 
 _PORT = 443
-_NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, AssertionError, RecursionError)
 _FAILED = re.compile(r"ERROR|[Ff]ailed|denied")
 
 
@@ -75,12 +75,6 @@ class _Client(RPCClient):  # type: ignore[misc]
             raise _CommandError(error, int(command_response.get("id") or 1) - 1) from None
 
 
-def _ours(name: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise RefusedError(f"{name!r} is not the name of a checkpoint of ours")
-    return name
-
-
 def _brief(reply: str) -> str:
     """Only the last line: those before it may be someone's configuration."""
     return (reply.strip().splitlines() or ["no reply"])[-1][:200]
@@ -110,7 +104,7 @@ class NxosDriver(Driver):
             raise UnreachableError(f"{address} did not answer within {self._login.timeout:g} s") from None
         except OSError as error:
             raise UnreachableError(f"the connection to {address} was lost: {cause(error)}") from None
-        except (HTTPException, NXAPIError, LookupError, TypeError, ValueError, AttributeError, AssertionError):
+        except (HTTPException, NXAPIError, *_MALFORMED):
             message = f"the answer from {address} is cut short, or is not NX-API; is `feature nxapi` on?"
             raise UnreachableError(message) from None
 
@@ -198,20 +192,23 @@ class NxosDriver(Driver):
         return self._text("dir bootflash:").split()
 
     def checkpoint(self, name: str) -> bool:
-        reply = self._text("terminal dont-ask", f"checkpoint file bootflash:{_ours(name)}")
+        reply = self._text("terminal dont-ask", f"checkpoint file bootflash:{checked_name(name)}")
         if _FAILED.search(reply) or name not in self._files():
             raise RefusedError(f"the checkpoint was not written: {_brief(reply)}")
         return True
 
     def restore(self, name: str) -> None:
-        reply = self._text("terminal dont-ask", f"rollback running-config file bootflash:{_ours(name)}")
+        reply = self._text("terminal dont-ask", f"rollback running-config file bootflash:{checked_name(name)}")
         if not re.search("Rollback completed|Rollback Patch is Empty", reply) or "Rollback failed" in reply:
             raise RefusedError(f"the rollback to {name} failed: {_brief(reply)}")
 
     def release(self, run: str) -> None:
-        _ours(run)
-        if files := [name for name in self._files() if name.startswith(run) and _NAME.fullmatch(name)]:
+        checked_name(run)
+        if files := [name for name in self._files() if name.startswith(run) and OUR_NAME.fullmatch(name)]:
             self._text(*(f"delete bootflash:{name} no-prompt" for name in files))
 
     def close(self) -> None:
         self._client.connection.close()
+
+
+CONNECT: Connect = NxosDriver

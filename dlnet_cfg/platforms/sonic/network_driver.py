@@ -28,7 +28,7 @@ def tables(text: str, what: str) -> Tables:
         found: Tables = json.loads(text)
         if all(isinstance(row, dict) for rows in found.values() for row in rows.values()):
             return found
-    except (ValueError, AttributeError):
+    except (ValueError, AttributeError, RecursionError):
         pass
     raise RefusedError(f"its {what} is not CONFIG_DB's JSON")
 
