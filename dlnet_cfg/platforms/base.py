@@ -113,6 +113,14 @@ class Disruption(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Disturbances:
+    """What a new value for a setting does to a port that is up, told from the setting alone."""
+
+    sure: Mapping[Key[Any], Disruption] = field(default_factory=dict)
+    possible: frozenset[Key[Any]] = frozenset()  # it depends on the values, or on what else the device holds
+
+
+@dataclass(frozen=True, slots=True)
 class Change(Generic[Tree]):
     """Native commands that take a device from one reading to another. They hold no secret and no one else's text."""
 
@@ -134,6 +142,7 @@ class Boot(StrEnum):
     MISSING = "missing"
     DISABLED = "disabled"
     STALE = "stale"
+    REWRITTEN = "rewritten"  # it asks for the right settings, in a program that is not this release's
     UNKNOWN = "unknown"  # the outputs do not tell
 
 
@@ -152,6 +161,7 @@ class Platform(ABC, Generic[Tree]):
     timer_step: ClassVar[int] = 1  # seconds; the driver rounds a timer up to a multiple
     sizes_headroom: ClassVar[bool] = False  # from each cable, so `fit` is told its speed and length
     saves_on_apply: ClassVar[bool] = False  # a change is persistent before we save
+    disturbances: ClassVar[Disturbances] = Disturbances()  # of a NIC family, whose bundle cannot be planned from
 
     @abstractmethod
     def models(self) -> Sequence[str]:
@@ -200,6 +210,10 @@ class Platform(ABC, Generic[Tree]):
     def parse(self, capture: Capture, device: Device | None = None) -> Reading[Tree]:
         """Reads every port. Raises InputError (`invalid-config`) on what is cut short, or no config at all."""
 
+    def holding(self, device: Device, settings: Mapping[str, Settings]) -> Reading[Tree]:
+        """A switch that is in service, with these settings and no others."""
+        return self.parse(self.render(device, settings), device)
+
     def outline(self, reading: Reading[Tree], capture: Capture) -> Outline:
         """What `import` declares of the device that this capture and its reading came from."""
         return Outline()
@@ -207,6 +221,10 @@ class Platform(ABC, Generic[Tree]):
     def health(self, capture: Capture) -> Mapping[str, "Counters"]:
         """Every port that these outputs show, by full name. They are told by their shape, and others are skipped."""
         return {}
+
+    def health_of(self, capture: Capture, device: Device) -> Mapping[str, "Counters"]:
+        """`health`, where the device's ports may place an output that does not name its own."""
+        return self.health(capture)
 
     def boot(self, reading: Reading[Tree], device: Device, intended: Mapping[str, Settings]) -> Boot | None:
         """None on a platform that starts from a saved configuration."""

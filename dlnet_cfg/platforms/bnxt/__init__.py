@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
@@ -10,6 +11,7 @@ from dlnet_cfg.platforms.bnxt import change, counters, fit, parse, render
 from dlnet_cfg.platforms.bnxt.state import Host
 from dlnet_cfg.platforms.linux import bundle
 from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.platforms.linux.disturbances import of_family
 from dlnet_cfg.platforms.linux.platform import LinuxPlatform
 
 _CHIP = Chip(max_mtu=fit.MAX_MTU, lossless_priorities=1)
@@ -27,6 +29,11 @@ class Bnxt(LinuxPlatform[Host]):
     name = "bnxt"
     shared_chip = _CHIP
     published = _STARTER
+    disturbances = of_family(
+        flaps=[key for queue in keys.QUEUE for key in (queue.strict, queue.share)],
+        drops=[keys.LINK_PAUSE],
+        possible=[keys.TRUST, keys.CNP_DSCP, keys.CNP_PRIORITY, *keys.DSCP, *keys.PCP],
+    )
 
     def fit(self, hardware: Hardware, settings: Settings) -> Fit:
         return fit.fit(settings)

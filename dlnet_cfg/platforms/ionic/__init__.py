@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
@@ -11,6 +12,7 @@ from dlnet_cfg.platforms.ionic.card import MAX_NO_DROP
 from dlnet_cfg.platforms.ionic.state import Host
 from dlnet_cfg.platforms.linux import bundle
 from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.platforms.linux.disturbances import of_family
 from dlnet_cfg.platforms.linux.platform import LinuxPlatform
 
 _MODEL = "pollara"
@@ -31,6 +33,7 @@ class Ionic(LinuxPlatform[Host]):
     name = "ionic"
     shared_chip = _CHIP
     published = _STARTER
+    disturbances = of_family(flaps=[keys.LINK_PAUSE], drops=[keys.TRUST], possible=[*keys.DSCP, *keys.PCP])
     has_dcbx = False
     saves_on_apply = True  # the card may keep its QoS by itself
 

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
 from dlnet_cfg.platforms.base import Capture, Change, Fit, Published, Reading, Starter
 from dlnet_cfg.platforms.linux import bundle
 from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.platforms.linux.disturbances import of_family
 from dlnet_cfg.platforms.linux.platform import LinuxPlatform
 from dlnet_cfg.platforms.mlx5 import change, counters, fit, parse, render
 from dlnet_cfg.platforms.mlx5.state import Host
@@ -33,6 +35,7 @@ class Mlx5(LinuxPlatform[Host]):
     name = "mlx5"
     shared_chip = _CHIP
     published = _STARTER
+    disturbances = of_family(drops=[keys.TRUST], possible=[keys.INTERRUPT_MODERATION])
     pci_ids: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("0x15b3:0x1017", "0x15b3:0x1019"), "connectx-5"),
         **dict.fromkeys(("0x15b3:0x101b", "0x15b3:0x101d", "0x15b3:0x101f"), "connectx-6"),

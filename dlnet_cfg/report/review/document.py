@@ -81,12 +81,13 @@ def _push(push: Forecast, errors: int) -> Object:
         "refused": bool(errors),
         "devices": _names(push.devices),
         "waves": push.waves,
-        "disruption": push.disruption if push.waves or not push.doubts else None,
+        "disruption": push.disruption,
         "lossless_order": push.has_lossless_order,
         "needs": push.consents,
         "may_need": push.possible_consents,
         "risks": [risk.model_dump(mode="json") for risk in push.risks],
         "doubts": [doubt._asdict() | {"devices": _names(devices)} for doubt, devices in push.doubts.items()],
+        "after_reboot": {todo: _names(devices) for todo, devices in push.after_reboot.items()},
     }
 
 

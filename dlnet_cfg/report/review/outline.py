@@ -11,7 +11,7 @@ from dlnet_cfg.platforms.base import Disruption
 from dlnet_cfg.report.findings import tally
 from dlnet_cfg.report.model import Report
 from dlnet_cfg.report.review import settings, wiring
-from dlnet_cfg.rollout.plan import Consent, Risk
+from dlnet_cfg.rollout.plan import Risk
 from dlnet_cfg.workflows.review import Review
 from dlnet_cfg.workflows.review.base import DEEPEN, Base, Choice
 from dlnet_cfg.workflows.review.configs import ConfigDiff
@@ -29,6 +29,7 @@ _CAUSES = {
     Cause.SUPERSEDED: "a new finding takes its place",
 }
 _DISRUPTIONS = {
+    None: "only the devices can tell",
     Disruption.HITLESS: "hitless",
     Disruption.BRIEF_LOSS: "brief loss as devices apply it",
     Disruption.LINK_FLAP: "links flap as devices apply it",
@@ -121,16 +122,18 @@ def needs(push: Forecast) -> str:
 def _push(review: Review, push: Forecast) -> Iterator[str]:
     if review.findings.errors and not review.changes_nothing:
         yield f"refused while the intent has {count(review.findings.errors, 'error')}"
+    for todo, devices in push.after_reboot.items():
+        yield f"left to a person on {settings.named(devices)}: {todo}"
     if not push.devices:
         return
     waves = f" in {count(push.waves, 'wave')}" if push.waves and NEW_PORTS not in push.doubts else ""
     yield f"{settings.tally(push.devices)} to change{waves}; {needs(push)}"
     if push.waves:
-        so_far = ", as far as the base tells" if any(Consent.LOSS in doubt.consents for doubt in push.doubts) else ""
-        yield "a lossless order exists" if push.has_lossless_order else "no lossless order exists"
-        yield f"disruption: {_DISRUPTIONS[push.disruption]}{so_far}"
+        so_far = "" if push.is_certain else ", as far as the base tells"
+        yield f"a lossless order exists{so_far}" if push.has_lossless_order else "no lossless order exists"
+        yield f"disruption: {_DISRUPTIONS[push.disruption]}{so_far if push.disruption else ''}"
     yield from map(_risk, push.risks)
-    for (consents, reason), devices in push.doubts.items():
+    for (consents, reason, _), devices in push.doubts.items():
         yield f"perhaps `{'` or `'.join(consents)}` on {settings.named(devices)}: {reason}."
 
 
@@ -198,7 +201,7 @@ def verdict(review: Review) -> str:
     elif review.push and review.push.devices and found.errors:
         clauses.append("a push is refused")
     elif review.push:
-        clauses.append(needs(review.push))
+        clauses += [needs(review.push), *["it may be refused"] * review.push.may_be_refused]
     return "; ".join(clauses)
 
 

@@ -11,6 +11,8 @@ from dlnet_cfg.fabric.topology import Port
 from dlnet_cfg.intent import load
 from dlnet_cfg.intent.rollout import Rollout
 from dlnet_cfg.lint import affected_pairs
+from dlnet_cfg.lint.graph import Graph
+from dlnet_cfg.lint.pairs import PairCounter
 from dlnet_cfg.workflows.review import configs, findings, kinds, safeguards, settings, wiring
 from dlnet_cfg.workflows.review.base import Base, Version, find_base
 from dlnet_cfg.workflows.review.forecast import Forecast, forecast
@@ -78,13 +80,11 @@ def _touched(changes: Sequence[settings.SettingChange], wired: wiring.Wiring) ->
 
 
 def _reach(base: Fabric, head: Fabric, changes: Sequence[settings.SettingChange], wired: wiring.Wiring) -> Reach:
-    def pairs(fabric: Fabric, indices: set[int]) -> int:
-        return affected_pairs(fabric, indices) if indices else 0
-
+    counter, cut = PairCounter(head, Graph(head.devices.values())), [link.index for link in wired.removed_links]
     return Reach(
-        pairs(head, {port.index for port in _touched(changes, wired)}),
-        pairs(head, {port.index for port in head.ports if port.device.is_host}),
-        pairs(base, {link.index for link in wired.removed_links}),
+        counter.count(port.index for port in _touched(changes, wired)),
+        counter.count(port.index for port in head.ports if port.device.is_host),
+        affected_pairs(base, cut) if cut else 0,
     )
 
 

@@ -16,7 +16,7 @@ from dlnet_cfg.platforms.base import CannotChangeError, Disruption, Reading
 from dlnet_cfg.rollout.plan import Consent, Stage, States, Step
 from dlnet_cfg.rollout.planner import Course
 from dlnet_cfg.workflows.review.kinds import Kind
-from dlnet_cfg.workflows.review.settings import differing
+from dlnet_cfg.workflows.review.settings import TUNING, differing
 
 Ports = Mapping[str, Settings]
 
@@ -96,9 +96,10 @@ def _reaches_others(before: Device, after: Device, held: Ports, desired: Ports) 
 
 def _takes_over_blindly(course: Course, held: Ports, desired: Ports) -> bool:
     """A kept setting is taken to have its default. Where that is what is now wanted, the plan shows no change."""
+    covered = TUNING if course.steps else ()  # a queue's other settings are written with the one that is seen to move
     for old, new, presumed in {(held[port], desired[port], course.start[port]) for port in desired}:
         planned = judge(new, presumed, cell_of(course.device)).differing
-        if any(key not in old and key not in planned for key in new.owned()):
+        if any(key not in old and key not in planned and key not in covered for key in new.owned()):
             return True
     return False
 

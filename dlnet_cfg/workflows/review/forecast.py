@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from dlnet_cfg import platforms
 from dlnet_cfg.drift.observe import unread, with_facts
@@ -11,22 +12,38 @@ from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.intent.rollout import Rollout
 from dlnet_cfg.platforms.base import Disruption
 from dlnet_cfg.rollout import risks
-from dlnet_cfg.rollout.plan import Consent, Risk, Step, Wave
-from dlnet_cfg.rollout.planner import PHASES
+from dlnet_cfg.rollout.plan import Consent, Risk, Stage, Wave
+from dlnet_cfg.rollout.planner import PHASES, Course
 from dlnet_cfg.rollout.transit import Passage, Transit
 from dlnet_cfg.rollout.waves import arrange
-from dlnet_cfg.workflows.review.courses import NEW_INTERFACES, NEW_PORTS, Course, Doubt, course_of
+from dlnet_cfg.workflows.review.courses import NEW_INTERFACES, NEW_PORTS, TAKEN_OVER, Doubt, course_of, worst
 from dlnet_cfg.workflows.review.kinds import Kind
+from dlnet_cfg.workflows.review.settings import TUNING, differing
 
 
 @dataclass(frozen=True)
 class Forecast:
     devices: Sequence[Device] = ()  # those that a push is known or expected to change
     waves: int = 0  # for the ports that the base has too
-    disruption: Disruption = Disruption.HITLESS
+    known_disruption: Disruption = Disruption.HITLESS
     has_lossless_order: bool = True
     risks: Sequence[Risk] = ()
     doubts: Mapping[Doubt, Sequence[Device]] = field(default_factory=dict)
+    after_reboot: Mapping[str, Sequence[Device]] = field(default_factory=dict)  # what a push leaves to a person
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the base tells all that the push does to traffic."""
+        return not any(Consent.LOSS in doubt.consents for doubt in self.doubts)
+
+    @property
+    def disruption(self) -> Disruption | None:
+        """None where none is known, and some is possible."""
+        return self.known_disruption if self.is_certain or self.known_disruption is not Disruption.HITLESS else None
+
+    @property
+    def may_be_refused(self) -> bool:
+        return any(doubt.may_refuse for doubt in self.doubts)
 
     @property
     def consents(self) -> list[Consent]:
@@ -69,25 +86,55 @@ def _start(head: Fabric, kinds: Iterable[Kind], courses: Mapping[Kind, Course]) 
     return replace(head, settings=settings, limitations=())
 
 
-def _waves(start: Fabric, courses: Mapping[Kind, Course], rollout: Rollout) -> Iterator[tuple[Wave, Passage]]:
-    """A phase is linted once, in every order of its devices, however many waves it has."""
-    phases = [
+def _phases(courses: Mapping[Kind, Course]) -> list[tuple[Stage, list[Kind]]]:
+    return [
         (stage, taking)
         for stage, hosts in PHASES
         if (taking := [kind for kind, c in courses.items() if stage in c.steps and kind.after.is_host is hosts])
     ]
-    transit, number = Transit(start), 0
+
+
+def _waves(courses: Mapping[Kind, Course], rollout: Rollout) -> Iterator[tuple[Wave, int]]:
+    """Each with the place of its phase."""
+    numbers = count(1)
+    for phase, (stage, kinds) in enumerate(_phases(courses)):
+        steps = {
+            device: courses[kind].steps[stage].model_copy(update={"device": device.name})
+            for kind in kinds
+            for device in kind.devices
+        }
+        for canary, devices in arrange(steps, rollout):
+            taking = tuple(steps[device] for device in devices)
+            yield Wave(number=next(numbers), stage=stage, canary=canary, steps=taking), phase
+
+
+def _passages(start: Fabric, courses: Mapping[Kind, Course]) -> Iterator[Passage]:
+    """A phase is linted once, in every order of its devices, however many waves it has."""
+    transit, phases = Transit(start), _phases(courses)
     for stage, kinds in phases:
-        steps: dict[Device, Step] = {}
         results: dict[Device, Mapping[str, Settings]] = {}
         for kind in kinds:
-            step = courses[kind].steps[stage]
-            steps |= {device: step.model_copy(update={"device": device.name}) for device in kind.devices}
             results |= dict.fromkeys(kind.devices, _on_every_port(start, kind.after, courses[kind].results[stage]))
-        passage = transit.advance(results, last=kinds is phases[-1][1])
-        for canary, devices in arrange(steps, rollout):
-            number += 1
-            yield Wave(number=number, stage=stage, canary=canary, steps=tuple(map(steps.__getitem__, devices))), passage
+        yield transit.advance(results, last=kinds is phases[-1][1])
+
+
+def _only_tunes(course: Course) -> bool:
+    pairs = {(course.start[port], each) for after in course.results.values() for port, each in after.items()}
+    return all(TUNING.issuperset(differing(*pair)) for pair in pairs)
+
+
+def _in_any_order(start: Fabric, courses: Mapping[Kind, Course], phases: Iterable[int]) -> list[Risk]:
+    """The losses that no order avoids. `phases` has each wave's."""
+    withdrawals = {
+        device.ports[name]: each
+        for kind, course in courses.items()
+        for name, each in course.withdrawals.items()
+        if each.dscps or each.priorities or each.mtu
+        for device in kind.devices
+    }
+    passages = list(_passages(start, courses))
+    opened = risks.opened(start, [passages[phase] for phase in phases], limited=False)
+    return [*risks.withdrawn(start, withdrawals), *opened]
 
 
 def _installs_a_bundle(base: Fabric, head: Fabric, kind: Kind) -> bool:
@@ -98,31 +145,31 @@ def _installs_a_bundle(base: Fabric, head: Fabric, kind: Kind) -> bool:
     return render(kind.before, base.settings_of(kind.before)) != render(kind.after, head.settings_of(kind.after))
 
 
+def _after_reboot(courses: Mapping[Kind, Course]) -> dict[str, list[Device]]:
+    left: dict[str, list[Device]] = {}
+    for kind, course in courses.items():
+        for todo in dict.fromkeys(course.after_reboot.values()):
+            left.setdefault(todo, []).extend(kind.devices)
+    return left
+
+
 def forecast(base: Fabric, head: Fabric, kinds: Sequence[Kind], rollout: Rollout) -> Forecast:
     courses, doubts = _courses(base, head, kinds)
-    courses_with_steps = {kind: course for kind, course in courses.items() if course.steps}
-    planned = [device for kind in courses_with_steps for device in kind.devices]
-    unseen = (*doubts.get(NEW_PORTS, ()), *doubts.get(NEW_INTERFACES, ()))
+    changing = {kind: course for kind, course in courses.items() if course.steps}
+    planned = (device for kind in changing for device in kind.devices)
+    unseen = (device for doubt in (NEW_PORTS, NEW_INTERFACES, TAKEN_OVER) for device in doubts.get(doubt, ()))
     saving = (device for kind in kinds if _installs_a_bundle(base, head, kind) for device in kind.devices)
     devices = list(dict.fromkeys((*planned, *unseen, *saving)))
-    if not planned:
-        return Forecast(devices, risks=list(risks.unguarded(devices, ())), doubts=doubts)
-    start = _start(head, kinds, courses)
-    waves, passages = zip(*_waves(start, courses_with_steps, rollout), strict=True)
-    withdrawals = {
-        device.ports[name]: each
-        for kind, course in courses_with_steps.items()
-        for name, each in course.withdrawals.items()
-        if each.dscps or each.priorities or each.mtu
-        for device in kind.devices
-    }
-    in_any_order = [*risks.withdrawn(start, withdrawals), *risks.opened(start, passages, limited=False)]
-    disruptions = (step.disruption for course in courses.values() for step in course.steps.values())
+    arranged = list(_waves(changing, rollout))
+    waves, losses = [wave for wave, _ in arranged], []
+    if not all(map(_only_tunes, changing.values())):
+        losses = _in_any_order(_start(head, kinds, courses), changing, (phase for _, phase in arranged))
     return Forecast(
         devices,
         len(waves),
-        max(disruptions, key=list(Disruption).index),
-        not in_any_order,
-        [*in_any_order, *risks.disruptive(waves), *risks.unguarded(devices, ())],
+        worst(*(step.disruption for course in changing.values() for step in course.steps.values())),
+        not losses,
+        [*losses, *risks.disruptive(waves), *risks.unguarded(devices, ())],
         doubts,
+        _after_reboot(courses),
     )

@@ -1,12 +1,18 @@
 """Devices that are equal before a change and equal after it, so that each kind is worked out once."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from itertools import count
+from operator import attrgetter
 
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
+
+_INDEX = attrgetter("index")
+_PARTS = tuple(map(attrgetter, ("hardware", "attachment", "cable.speed")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +43,30 @@ def _earlier(base: Fabric, device: Device) -> Device | None:
 
 def changed(base: Fabric, head: Fabric) -> list[Kind]:
     """The head's managed devices for which a platform is given anything that it was not given in the base."""
-    numbers: dict[Hashable, int] = {}
-    known: dict[int, int] = {}
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
 
-    def number(value: Hashable) -> int:
-        """Ports share these objects, and hashing them once for each port would be most of the work."""
-        if id(value) not in known:
-            known[id(value)] = numbers.setdefault(value, len(numbers))
-        return known[id(value)]
+    def shapes_in(fabric: Fabric) -> Callable[[Device], int]:
+        """Ports share their parts, so equal devices are found by identity first, which costs no hashing of those."""
+        known: dict[Hashable, int] = {}
+        held = fabric.settings.__getitem__
 
-    def shape(fabric: Fabric, device: Device) -> Hashable:
-        ports = frozenset(
-            (name, number(port.hardware), number(port.attachment), port.cable.speed, fabric.settings[port.index])
-            for name, port in device.ports.items()
-        )
-        return number(device.hardware), device.vtep, ports
+        def shape(device: Device) -> int:
+            ports = device.ports.values()
+            settings = tuple(map(held, map(_INDEX, ports)))
+            parts = (tuple(map(id, map(part, ports))) for part in _PARTS)
+            identity = id(device.hardware), device.vtep, tuple(device.ports), settings, *parts
+            if identity not in known:
+                each = zip(device.ports, settings, *(map(part, ports) for part in _PARTS), strict=True)
+                known[identity] = numbers[device.hardware, device.vtep, frozenset(each)]
+            return known[identity]
 
+        return shape
+
+    before, after = shapes_in(base), shapes_in(head)
     kinds: dict[Hashable, Kind] = {}
     for device in sorted(filter(is_ours, head.devices.values()), key=lambda device: natural(device.name)):
         old = _earlier(base, device)
-        shapes = shape(base, old) if old else None, shape(head, device)
+        shapes = before(old) if old else None, after(device)
         if shapes[0] != shapes[1]:
             kinds.setdefault(shapes, Kind(old, [])).devices.append(device)
     return list(kinds.values())

@@ -14,6 +14,10 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Port
 from dlnet_cfg.workflows.review.kinds import Kind
 
+# These tune a queue or a timer, and never decide whether traffic is lossless.
+TUNING = frozenset(
+    (keys.WATCHDOG, keys.WATCHDOG_DETECT, keys.WATCHDOG_RESTORE, keys.WATCHDOG_POLL, keys.WATCHDOG_ACTION)
+).union(*keys.QUEUE)
 # These follow from the cables, or show in the maps and queues that they lead to.
 _DERIVED = (keys.INTENDED, keys.LINK_SPEED, keys.LINK_LENGTH, keys.UNLISTED)
 _QUEUE_OF: dict[Key[Any], int] = {key: number for number, queue in enumerate(keys.QUEUE) for key in queue}

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Generic, NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.model import Fabric
@@ -127,8 +128,32 @@ def _is_like(old: Port, new: Port) -> bool:
     return (one.speed, one.length, one.network) == (other.speed, other.length, other.network)
 
 
+def _is_cabled_alike(base: Fabric, head: Fabric) -> bool:
+    """The usual case, told a column at a time: the same ports in the same order, with nothing new about any."""
+
+    def column(fabric: Fabric, name: str) -> list[Any]:
+        return list(map(attrgetter(name), fabric.ports))
+
+    def is_same(name: str) -> bool:
+        """Ports share these objects, so each pair of them is compared once."""
+        old, new = column(base, name), column(head, name)
+        pairs = dict(zip(zip(map(id, old), map(id, new), strict=True), zip(old, new, strict=True), strict=True))
+        return all(one == other for one, other in pairs.values())
+
+    plain = ("name", "device.name", "device.managed", "cable.speed", "cable.length", "cable.network")
+    peers = ([port.peer and port.peer.index for port in fabric.ports] for fabric in (base, head))
+    return (
+        base.devices.keys() == head.devices.keys()
+        and all(column(base, name) == column(head, name) for name in plain)
+        and next(peers) == next(peers)
+        and all(map(is_same, ("hardware", "attachment")))
+    )
+
+
 def compare(base: Fabric, head: Fabric) -> Wiring:
     """A link that keeps an end is recabled; it is added or removed only when both ends are."""
+    if _is_cabled_alike(base, head):
+        return Wiring(altered_devices=_devices(base, head))
     earlier, later = _twins(head, base), _twins(base, head)
     added, recabled, altered = [], [], _Alterations[Port]()
     for link in links(head):

@@ -1,7 +1,14 @@
 """The change in words, and what pushing it takes."""
 
+from dataclasses import replace
+
 import pytest
 
+from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.values import Duplex
+from dlnet_cfg.intent import load_fabric
+from dlnet_cfg.lint import holes
+from dlnet_cfg.workflows.review import settings
 from tests.support import MIXED, TUNING, Site
 from tests.workflows.review.support import Repository
 
@@ -28,6 +35,12 @@ FIFTH = CABLE.format("Ethernet5/1", "speed: 400G, length: 3m")
             "policy: {classes: {roce: {dscp: [26, 28-31]}}}",
             ["DSCP 28-31 from priority 0 to priority 3", "a lossless order exists"],
         ),
+        (
+            "policy: {classes: {other: {pfc: keep}}}",
+            "",
+            ["perhaps `loss` or `flap` on 2 leaves and 2 spines", "the base keeps a setting that is now ours"],
+        ),
+        ("", "policy: {host: {interrupt_moderation: 8us}}", ["disruption: only the devices can tell"]),
         ("", "rollout: {canary: 0}\nname: other", ["rollout canary 1 to 0", "to other"]),
         ("", FIFTH, ["added 1 host (gpu5), mlx5 connectx-7", "1 link of 400Gbps: leaf1:Ethernet5/1 to gpu5:eth0"]),
         (FIFTH, "", ["removed 1 host (gpu5)", "removed 1 link", "8 NIC pairs of the base", "left as it is"]),
@@ -58,6 +71,27 @@ def test_a_new_platform_is_a_device_that_the_base_says_nothing_of(tmp_path):
     ]
     assert (report["push"]["needs"], report["push"]["may_need"]) == (["no-timer"], ["loss", "flap"])
     assert report["push"]["disruption"] is None
+
+
+def test_a_new_queue_bounces_the_ports_of_a_platform_that_shuts_them_for_it(tmp_path):
+    bulk = "policy: {classes: {bulk: {dscp: 18, priority: 2, share: 5%}, other: {share: 5%}}}"
+    push = Repository(tmp_path, base=MIXED).commit().want(bulk).data()["push"]
+    assert [risk["devices"] for risk in push["risks"] if risk["consent"] == "flap"] == [["leaf2"]]
+
+
+def test_a_push_that_cannot_be_planned_is_in_the_verdict(tmp_path):
+    done = Repository(tmp_path, base=MIXED).commit().want("policy: {classes: {roce: {priority: 4}}}").review()
+    assert done.said.endswith("it may be refused")
+
+
+def test_what_is_taken_for_tuning_opens_no_hole():
+    fabric = load_fabric(MIXED)
+    lossy = replace(fabric, settings=[each.updated({keys.PFC[3]: Duplex.OFF}) for each in fabric.settings])
+    for whole in (fabric, lossy):
+        for value in (False, True):
+            tuned = [each.updated(dict.fromkeys(settings.TUNING, value)) for each in whole.settings]
+            assert holes(replace(whole, settings=tuned)) == holes(whole)
+    assert holes(lossy)
 
 
 def test_a_dropped_port_loses_no_configuration(tmp_path):
@@ -97,6 +131,8 @@ def test_the_forecast_agrees_with_a_dry_run_on_devices_that_hold_the_base(tmp_pa
             "policy: {mtu: keep}",
             "policy: {classes: {roce: {dscp: 24}}}",
             "policy: {classes: {roce: {share: 80%}, other: {share: 20%}}}",
+            "policy: {classes: {bulk: {dscp: 18, priority: 2, share: 5%}, other: {share: 5%}}}",
+            "policy: {watchdog: off}",
             "policy: {job_env: {NCCL_IB_QPS_PER_CONNECTION: 2}}",
         ):
             site.want(change)
