@@ -20,7 +20,8 @@ from dlnet_cfg.report.style import printable
 from dlnet_cfg.source.mistakes import BadValueError
 from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.workflows.audit import webhook
-from dlnet_cfg.workflows.audit.run import Audit, OverlapError, audit, collect
+from dlnet_cfg.workflows.audit.run import Audit, audit, collect
+from dlnet_cfg.workflows.audit.state import OverlapError
 from dlnet_cfg.workflows.scope import USAGE
 
 _METRICS = "prometheus"

@@ -28,7 +28,7 @@ PUSHING = Rule(
 OVERLAPPING = Rule(
     "audit-overlap",
     Severity.ERROR,
-    what="Another `audit` of this fabric, or of this shard, is still running.",
+    what="Another `audit` of the same devices of this fabric, or of this shard, is still running.",
     why="This run reads nothing and writes no file. The exit code is 3.",
     exceptions="Runs with different state folders do not see each other.",
     remedy="Audit less often, give more `--workers`, or use shards.",

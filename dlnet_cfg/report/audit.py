@@ -47,12 +47,16 @@ def _dated(audit: "Audit", entries: Iterable[Entry]) -> list[Finding]:
 
 
 def _summary(audit: "Audit") -> str:
+    """Formats list unread devices singly, folded or apart, so these are counted as devices and not as errors."""
     news, verdict = audit.news, audit.verdict
+    of_read = [entry.finding for entry in verdict.entries if entry.kind not in _UNREAD]
+    unchecked = {each.rule for each in verdict.not_checked}
     ages = Counter(age.is_new for age in news.ages.values())
     counts = (ages[True], "new"), (ages[False], "still there"), (len(news.resolved), "resolved")
     parts = [
         drift.tally(verdict.drift) + (f", and {audit.skipped:,} outside the limit" if audit.skipped else ""),
-        findings.ending(verdict.findings, verdict.not_checked),
+        findings.tally(of_read) + (" in what was read" if len(of_read) < len(verdict.entries) else ""),
+        f"{units.count(len(unchecked), 'rule')} not checked" if unchecked else "",
         ", ".join(f"{count:,} {word}" for count, word in counts if count),
         f"{len(news.unverified):,} from earlier not looked at" if news.unverified else "",
     ]

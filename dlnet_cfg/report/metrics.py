@@ -13,11 +13,12 @@ from dlnet_cfg.workflows.audit.run import Audit
 
 def render(audit: Audit, exit_code: int) -> str:
     registry, verdict, news = CollectorRegistry(), audit.verdict, audit.news
+    scope = {"fabric": audit.fabric.name} | ({"limit": ",".join(audit.limit)} if audit.skipped else {})
 
     def labelled(name: str, meaning: str, labels: tuple[str, ...], values: Mapping[tuple[str, ...], float]) -> None:
-        gauge = Gauge(f"dlnet_audit_{name}", meaning, ("fabric", *labels), registry=registry)
+        gauge = Gauge(f"dlnet_audit_{name}", meaning, (*scope, *labels), registry=registry)
         for words, value in values.items():
-            gauge.labels(audit.fabric.name, *words).set(value)
+            gauge.labels(*scope.values(), *words).set(value)
 
     def single(name: str, meaning: str, value: float) -> None:
         labelled(name, meaning, (), {(): value})
@@ -48,8 +49,10 @@ def render(audit: Audit, exit_code: int) -> str:
     states["unverified"] = len(news.unverified)
     labelled("history", "Findings, against the run before.", ("state",), {(state,): states[state] for state in states})
 
-    lossy = [entry.lossy_pairs for entry in verdict.entries if entry.lossy_pairs is not None]
-    single("lossy_drifts", "Drifts that have made RoCE lossy.", len(lossy))
+    # A device that stops answering has not been mended, so its alert must not end.
+    costs = (*(each.lossy_pairs for each in verdict.entries), *(each.lossy_pairs for each in news.unverified))
+    lossy = [pairs for pairs in costs if pairs is not None]
+    single("lossy_drifts", "Drifts that have made RoCE lossy, and were not seen to end.", len(lossy))
     single("lossy_nic_pairs", "NIC pairs that the costliest drift has made lossy.", max(lossy, default=0))
     single("rules_not_checked", "Rules that lacked an input.", len({each.rule for each in verdict.not_checked}))
     single("webhook_undelivered_events", "Changes that the webhook has yet to take.", audit.undelivered)

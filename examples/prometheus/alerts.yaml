@@ -3,7 +3,7 @@ groups:
   - name: dlnet-audit
     rules:
       - alert: FabricNoLongerLossless
-        expr: dlnet_audit_lossy_drifts > 0
+        expr: max by (fabric) (dlnet_audit_lossy_drifts) > 0
         labels: {severity: critical}
         annotations:
           summary: "Drift has made RoCE lossy on {{ $labels.fabric }}"
@@ -16,7 +16,7 @@ groups:
           summary: "{{ $labels.fabric }} has drift or live faults"
 
       - alert: FabricWouldNotSurviveReboot
-        expr: sum by (fabric) (dlnet_audit_findings{kind="reboot"}) > 0
+        expr: sum by (fabric) (dlnet_audit_findings{kind="reboot", severity="error"}) > 0
         for: 1h
         labels: {severity: warning}
         annotations:
@@ -46,7 +46,7 @@ groups:
           summary: "The audit of {{ $labels.fabric }} cannot call its webhook"
 
       - alert: FabricAuditStopped
-        expr: time() - max by (fabric) (dlnet_audit_last_run_timestamp_seconds) > 75 * 60
+        expr: time() - max by (fabric, limit) (dlnet_audit_last_run_timestamp_seconds) > 75 * 60
         labels: {severity: critical}
         annotations:
           summary: "No audit of {{ $labels.fabric }} has finished for 75 minutes"

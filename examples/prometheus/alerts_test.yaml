@@ -15,6 +15,20 @@ tests:
             exp_annotations: {summary: No audit of a has finished for 75 minutes}
       - {eval_time: 110m, alertname: FabricAuditAbsent, exp_alerts: []}
 
+  - name: one of two limited audits stops
+    interval: 1m
+    input_series:
+      - series: 'dlnet_audit_last_run_timestamp_seconds{fabric="a",limit="leaf"}'
+        values: 0+60x120
+      - series: 'dlnet_audit_last_run_timestamp_seconds{fabric="a",limit="host"}'
+        values: 0x120
+    alert_rule_test:
+      - eval_time: 80m
+        alertname: FabricAuditStopped
+        exp_alerts:
+          - exp_labels: {fabric: a, limit: host, severity: critical}
+            exp_annotations: {summary: No audit of a has finished for 75 minutes}
+
   - name: an audit that never ran
     interval: 1m
     input_series: []

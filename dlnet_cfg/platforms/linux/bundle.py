@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Attachment, Device
 from dlnet_cfg.platforms import templates
 from dlnet_cfg.platforms.base import Boot
 from dlnet_cfg.platforms.linux import capture, dcb, environment, pause, tuning
+from dlnet_cfg.platforms.linux.boot import program, request, statements
 from dlnet_cfg.platforms.linux.capture import Outputs
 from dlnet_cfg.platforms.linux.qos import Request
 from dlnet_cfg.platforms.linux.shell import remove_file, system_path, write_file
@@ -142,7 +144,11 @@ def read(outputs: Outputs) -> Installed | None:
 
 def _decoded(outputs: Outputs, path: str) -> File | None:
     output = outputs.ran(rf"base64 \.{path}$")
-    return None if output is None else File(base64.b64decode(output.text).decode(errors="replace"), outputs.mode(path))
+    try:
+        return output and File(base64.b64decode(output.text).decode(errors="replace"), outputs.mode(path))
+    except ValueError:
+        fix = "Save the output of collect.sh again, straight to a file."
+        raise InputError.of("invalid-config", "this output has been damaged", output and output.start, fix) from None
 
 
 def boot(installed: Installed | None, files: Mapping[str, str]) -> Boot:
@@ -154,7 +160,11 @@ def boot(installed: Installed | None, files: Mapping[str, str]) -> Boot:
         return Boot.MISSING
     if not installed.enabled or not int(script.mode, 8) & 0o111:
         return Boot.DISABLED
-    return Boot.READY if (script.text, unit.text) == (files["apply.sh"], files[UNIT]) else Boot.STALE
+    ours = files["apply.sh"]
+    if request(script.text) != request(ours):
+        return Boot.STALE
+    is_ours = program(script.text) == program(ours) and statements(unit.text) == statements(files[UNIT])
+    return Boot.READY if is_ours else Boot.REWRITTEN
 
 
 def save(old: Installed, files: Mapping[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

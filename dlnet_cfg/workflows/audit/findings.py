@@ -10,7 +10,7 @@ from dlnet_cfg.fabric.finding import Finding, Related, Severity
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.lint.audited import DRIFTED
+from dlnet_cfg.lint.audited import DRIFTED, LOST_AT_REBOOT
 from dlnet_cfg.workflows.audit.blocks import Block, blocks
 from dlnet_cfg.workflows.audit.costs import Costs
 from dlnet_cfg.workflows.audit.entry import Entry, Kind, device_names, folded, ranked
@@ -83,16 +83,23 @@ def unread_entries(fabric: Fabric, drift: Drift) -> Iterator[Entry]:
     )
     for (settings, reason), groups in folded(gaps):
         ports = [port for group in groups for port in group]
+        if settings:
+            what, remedy = (
+                f"{summary(map(str, ports), 2)}: {summary(settings)} could not be read",
+                "write `keep` for it",
+            )
+        else:
+            what, remedy = summary(device_names(ports)), f"waive {LOST_AT_REBOOT.name}"
         finding = Finding(
             _UNREAD,
             Severity.ERROR,
-            f"{summary(map(str, ports), 2)}: {summary(settings)} could not be read: {reason}",
+            f"{what}: {reason}",
             ports[0].cable.origin,
-            "Mend what keeps it from being read, or write `keep` for it.",
+            f"Mend what keeps it from being read, or {remedy}.",
             "It may have drifted.",
             devices=device_names(ports),
             ports=tuple(map(str, ports)),
-            subject=f"{settings[0]} {len(settings)}",
+            subject=f"{settings[0]} {len(settings)}" if settings else "startup",
         )
         yield Entry(finding, Kind.INCOMPLETE)
 

@@ -2,9 +2,10 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product, starmap
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from dlnet_cfg.fabric.names import natural, summary
 from dlnet_cfg.source.files import write_whole
+from dlnet_cfg.source.stored import read_bytes
 from dlnet_cfg.workflows.audit.entry import Entry, Kind
 from dlnet_cfg.workflows.audit.verdict import Verdict
 
@@ -34,6 +36,7 @@ class Open(BaseModel):
     device: str
     ports: tuple[str, ...]
     since: AwareDatetime
+    lossy_pairs: int | None = None  # of its finding; None where nothing stopped being lossless
 
 
 class Event(BaseModel):
@@ -62,6 +65,7 @@ class Earlier(NamedTuple):
     what: str
     devices: tuple[str, ...]
     since: datetime
+    lossy_pairs: int | None
 
     @property
     def message(self) -> str:
@@ -89,7 +93,7 @@ class News:
 def load(path: Path) -> tuple[History, str | None]:
     """With a complaint if it had to be started anew. What could not be read is put aside, and is not overwritten."""
     try:
-        return History.model_validate_json(path.read_bytes()), None
+        return History.model_validate_json(read_bytes(path)), None
     except FileNotFoundError:
         return History(), None
     except OSError as error:
@@ -106,42 +110,67 @@ def store(history: History, path: Path) -> None:
     write_whole(path, history.model_dump_json() + "\n", 0o600)
 
 
-def _traces(entry: Entry) -> Iterator[tuple[tuple[Kind, str, str], set[str]]]:
-    ports: dict[str, set[str]] = {device: set() for device in entry.finding.devices}
+def _records(entry: Entry, now: datetime) -> Iterator[Open]:
+    ports: dict[str, list[str]] = {device: [] for device in entry.finding.devices}
     for place in entry.finding.ports:
         device, _, port = place.partition(":")
-        ports[device].add(port)
-    return (((entry.kind, topic, device), ports[device]) for topic in entry.topics for device in ports)
+        ports[device].append(port)
+    for topic, device in product(entry.topics, ports):
+        held = tuple(ports[device])
+        yield Open(kind=entry.kind, topic=topic, device=device, ports=held, since=now, lossy_pairs=entry.lossy_pairs)
+
+
+def _key(record: Open) -> tuple[Kind, str, str]:
+    return record.kind, record.topic, record.device
+
+
+def _costliest(records: Iterable[Open]) -> int | None:
+    return max((each.lossy_pairs for each in records if each.lossy_pairs is not None), default=None)
+
+
+def _is_news(record: Open, old: Open | None) -> bool:
+    """It has appeared, has spread to another port, or has come to make RoCE lossy."""
+    if old is None or not set(record.ports).issubset(old.ports):
+        return True
+    return record.lossy_pairs is not None and old.lossy_pairs is None
+
+
+def _joined(records: Sequence[Open], old: Open | None) -> Open:
+    ports = tuple(sorted({port for record in records for port in record.ports}))
+    since = (old or records[0]).since
+    return records[0].model_copy(update={"ports": ports, "since": since, "lossy_pairs": _costliest(records)})
 
 
 def _grouped(records: Iterable[Open]) -> tuple[Earlier, ...]:
-    topics: dict[tuple[Kind, datetime, str], list[str]] = defaultdict(list)
+    of_device: dict[tuple[Kind, datetime, str], list[Open]] = defaultdict(list)
     for record in records:
-        topics[record.kind, record.since, record.device].append(record.topic)
-    devices: dict[tuple[str, datetime], list[str]] = defaultdict(list)
-    for (kind, since, device), names in topics.items():
-        devices[_WORDS.get(kind, "{}").format(", ".join(names)), since].append(device)
-    return tuple(Earlier(what, tuple(sorted(names, key=natural)), since) for (what, since), names in devices.items())
+        of_device[record.kind, record.since, record.device].append(record)
+    alike: dict[tuple[str, datetime], list[Open]] = defaultdict(list)
+    for (kind, since, _), some in of_device.items():
+        alike[_WORDS[kind].format(", ".join(each.topic for each in some)), since] += some
+    return tuple(
+        Earlier(what, tuple(sorted({each.device for each in some}, key=natural)), since, _costliest(some))
+        for (what, since), some in alike.items()
+    )
 
 
 def advance(history: History, verdict: Verdict, managed: Collection[str], now: datetime) -> tuple[History, News]:
-    """A device that has left the intent is forgotten, since nothing was seen to be resolved."""
-    before = {(each.kind, each.topic, each.device): each for each in history.open if each.device in managed}
-    ports: dict[tuple[Kind, str, str], set[str]] = defaultdict(set)
+    """`now` is the run's start. A device that has left the intent is forgotten: nothing was seen to be resolved."""
+    before = {_key(each): each for each in history.open if each.device in managed}
+    seen: dict[tuple[Kind, str, str], list[Open]] = defaultdict(list)
     ages = {}
     for entry in (entry for entry in verdict.entries if entry.kind is not Kind.PUSH):
-        traces = dict(_traces(entry))
-        is_new = any(key not in before or not seen.issubset(before[key].ports) for key, seen in traces.items())
-        ages[entry] = Age(is_new, min((before[key].since for key in traces if key in before), default=now))
-        for key, seen in traces.items():
-            ports[key] |= seen
-    current = [
-        Open(kind=key[0], topic=key[1], device=key[2], ports=tuple(sorted(seen)), since=old.since if old else now)
-        for key, seen in ports.items()
-        for old in [before.get(key)]
-    ]
-    gone = {key: record for key, record in before.items() if key not in ports}
-    unverified = {key: record for key, record in gone.items() if not verdict.would_show(*key)}
-    news = News(ages, _grouped(gone[key] for key in gone if key not in unverified), _grouped(unverified.values()))
+        pairs = [(record, before.get(_key(record))) for record in _records(entry, now)]
+        ages[entry] = Age(any(starmap(_is_news, pairs)), min((old or record).since for record, old in pairs))
+        for record, _ in pairs:
+            seen[_key(record)].append(record)
+    resolved: list[Open] = []
+    unverified: list[Open] = []
+    for key in (key for key in before if key not in seen):
+        # A run that began later may have found what this one read too early to see.
+        is_gone = verdict.would_show(*key) and before[key].since <= now
+        (resolved if is_gone else unverified).append(before[key])
+    news = News(ages, _grouped(resolved), _grouped(unverified))
+    current = [_joined(records, before.get(key)) for key, records in seen.items()]
     events = [*history.events, *news.events(now)[:MOST_EVENTS]][-MOST_EVENTS:]
-    return History(open=[*current, *unverified.values()], events=events, undelivered=history.undelivered), news
+    return History(open=[*current, *unverified], events=events, undelivered=history.undelivered), news

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
 from dlnet_cfg.drift.compare import DeviceDrift, Drift, cell_of, device_drift
 from dlnet_cfg.drift.differences import judge
 from dlnet_cfg.drift.snapshot import Snapshot, as_reading
-from dlnet_cfg.fabric.finding import Finding
+from dlnet_cfg.fabric.finding import Finding, Severity
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.origin import Origin
@@ -25,7 +26,11 @@ _BOOT_FAULTS = {
     Boot.MISSING: "no boot unit is installed, so a reboot would undo the NICs' settings",
     Boot.DISABLED: "the boot unit is disabled, so a reboot would undo the NICs' settings",
     Boot.STALE: "the boot unit is not the one that this intent compiles to, and a reboot would apply it",
+    Boot.REWRITTEN: "the boot unit has the intent's settings, but another release wrote it or someone has edited it",
 }
+_NO_BOOT_UNIT = "only the whole output of the collect script shows the boot unit"
+_NO_STARTUP = "a backup does not show the startup configuration"
+_UNTRIED = "After an upgrade this is harmless. An edit may keep the settings from being applied at boot."
 _SAVE = "Save the switch's configuration, or push, which saves it."
 _INSTALL = "Push, or run the bundle's install.sh. Waive this rule where something else sets the NICs at boot."
 
@@ -46,7 +51,7 @@ def _finding(message: str, origins: Sequence[Origin], fix: str, ports: Sequence[
 
 
 class Reboot:
-    """`gaps` says, by device, why it cannot be told."""
+    """By device, `gaps` says why it cannot be told, and `unread` why a device that could have told did not."""
 
     def __init__(self, fabric: Fabric, snapshots: Mapping[str, Snapshot], drift: Drift, today: date) -> None:
         self._fabric = fabric
@@ -54,6 +59,7 @@ class Reboot:
         self._startup: dict[Port, Settings] = {}
         self._boots: list[tuple[Boot, list[Port]]] = []
         self.gaps: dict[str, list[str]] = defaultdict(list)
+        self.unread: dict[str, str] = {}
         waivers = Waivers(fabric, today)
         for name, snapshot in snapshots.items():
             indices = [port.index for port in fabric.devices[name].ports.values()]
@@ -61,11 +67,11 @@ class Reboot:
             if not ports:
                 continue
             if snapshot.startup_unread:
-                self.gaps[name].append(snapshot.startup_unread)
+                self.unread[name] = snapshot.startup_unread
             elif snapshot.startup is not None:
                 self._compare(fabric.devices[name], ports, snapshot.running, snapshot.startup)
             elif snapshot.boot is Boot.UNKNOWN:
-                self.gaps[name].append("only the whole output of the collect script shows the boot unit")
+                self.gaps[name].append(_NO_BOOT_UNIT if fabric.devices[name].is_host else _NO_STARTUP)
             elif snapshot.boot is Boot.STALE and drift[name].changes:
                 continue  # the intent has moved on, and the push that ends the drift installs the new unit
             elif snapshot.boot in _BOOT_FAULTS:
@@ -96,4 +102,6 @@ class Reboot:
             ports = [port for group in groups for port in group]
             message = f"{summary(device_names(ports))}: {_BOOT_FAULTS[boot]}"
             finding = _finding(message, [ports[0].device.origin], _INSTALL, ports, "boot unit")
-            yield Entry(finding, Kind.REBOOT, ("boot unit",))
+            if boot is Boot.REWRITTEN:
+                finding = replace(finding, severity=Severity.WARNING, effect=_UNTRIED, subject="boot script")
+            yield Entry(finding, Kind.REBOOT, (finding.subject,))

@@ -11,7 +11,9 @@ from dlnet_cfg.drift.snapshot import Snapshot, Snapshots, of_running
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.topology import Device
+from dlnet_cfg.platforms.base import Boot
 from dlnet_cfg.rollout.store import Run, Store
+from dlnet_cfg.transport.access import load_access
 from dlnet_cfg.workflows.scope import USAGE, Live, managed
 
 MAX_AGE = timedelta(hours=1)
@@ -25,17 +27,21 @@ def _reached(run: Run, names: Collection[str]) -> Collection[str]:
     return names
 
 
+def endpoints(names: Collection[str], source: Live) -> set[str]:
+    access = load_access(source.access)
+    return {access.login(name).endpoint for name in names}
+
+
 def from_devices(fabric: Fabric, devices: Sequence[Device], source: Live, state: Path) -> Snapshots:
     from dlnet_cfg.drift.visit import visit
-    from dlnet_cfg.transport.access import load_access
 
     access, store = load_access(source.access), Store(state)
     at_rest = {run.name for run in store.runs()} - store.in_progress()
     snapshots = visit(fabric, devices, access, source.workers)
     # A push that began and ended while the devices were being read counts too.
-    busy, endpoints = store.in_progress(), {access.login(name).endpoint for name in snapshots}
+    busy, ours = store.in_progress(), {access.login(name).endpoint for name in snapshots}
     for run in store.runs():
-        if (run.name in busy or run.name not in at_rest) and run.shares(endpoints):
+        if (run.name in busy or run.name not in at_rest) and run.shares(ours):
             for name in _reached(run, list(snapshots)):
                 if isinstance(each := snapshots.get(name), Snapshot):
                     snapshots[name] = replace(each, pushes=(f"run {run.name}",))
@@ -56,6 +62,5 @@ def from_folder(
     snapshots: dict[str, Snapshot | str] = dict(observation.failures)
     for name, reading in observation.readings.items():
         snapshot = of_running(fabric, fabric.devices[name], reading)
-        gap = None if snapshot.boot else "a backup does not show the startup configuration"
-        snapshots[name] = replace(snapshot, startup_unread=gap)
+        snapshots[name] = replace(snapshot, boot=snapshot.boot or Boot.UNKNOWN)
     return snapshots

@@ -66,8 +66,8 @@ def _push_entry(fabric: Fabric, taken: Mapping[str, Snapshot], names: Sequence[s
     return Entry(finding, Kind.PUSH)
 
 
-def _undecided(device: Device, drift: DeviceDrift) -> DeviceDrift:
-    return replace(drift, unknown=(*drift.unknown, Unread(tuple(device.ports), (), "a push is in progress")))
+def _incomplete(device: Device, drift: DeviceDrift, reason: str) -> DeviceDrift:
+    return replace(drift, unknown=(*drift.unknown, Unread(tuple(device.ports), (), reason)))
 
 
 def _gaps(rule: str, reasons: Iterable[tuple[str, str]]) -> Iterator[NotChecked]:
@@ -87,7 +87,10 @@ def judge(fabric: Fabric, devices: Sequence[Device], snapshots: Snapshots, today
         for name in in_flux:
             del taken[name]
         reboot = Reboot(fabric, taken, drift, today)
-    undecided = {name: _undecided(fabric.devices[name], drift[name]) for name in in_flux}
+    undecided = {name: _incomplete(fabric.devices[name], drift[name], "a push is in progress") for name in in_flux}
+    drift = dict(drift)
+    for name, why in reboot.unread.items():
+        drift[name] = _incomplete(fabric.devices[name], drift[name], f"what a reboot would bring is not known: {why}")
     settled = {name: each for name, each in drift.items() if name not in undecided}
 
     found = blocks(fabric, settled)

@@ -47,6 +47,33 @@ def test_metrics_keep_their_series_and_say_what_was_found(still):
     run("promtool", "check", "metrics", text=text)
 
 
+def test_a_lossy_drift_is_counted_until_it_is_seen_to_end(still):
+    def lossy():
+        found = samples(still.audit("--format", "prometheus").out)
+        return found["lossy_drifts", "demo"], found["lossy_nic_pairs", "demo"]
+
+    still.edit("leaf1", NO_PFC, "Ethernet1/1")
+    assert lossy() == (1, 2)
+    still.devices["leaf1"] = "no answer"
+    assert lossy() == (1, 2)
+    still.mend()
+    assert lossy() == (0, 0)
+
+
+def test_limited_runs_share_no_series(still):
+    runs = [samples(still.audit("--format", "prometheus", *limit).out) for limit in ([], ["--limit=leaf"])]
+    assert runs[0].keys().isdisjoint(runs[1])
+    assert runs[1]["exit_code", "demo", "leaf"] == 0
+
+
+def test_the_page_and_the_summary_count_the_same_errors(still):
+    still.edit("leaf1", NO_PFC)
+    still.devices |= dict.fromkeys(("gpu1", "gpu2"), "no answer")
+    page = re.sub(r"<[^>]*>", "", still.audit("--format", "html").out)
+    assert "1 drifted, 2 unreachable; 1 error, 0 warnings in what was read" in page
+    assert re.search(r"\n\s*1 error\s+0 warnings\s+2 unreachable", page)
+
+
 def test_the_metrics_file_is_for_all_to_read_and_outlives_a_run_that_fails(still):
     path, umask = still.folder / "audit.prom", os.umask(0o077)
     try:

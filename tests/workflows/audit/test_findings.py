@@ -108,11 +108,25 @@ def test_an_unsaved_setting_is_found_and_one_that_has_drifted_is_said_once(still
 
 
 def test_what_a_reboot_would_bring_is_not_checked_where_it_cannot_be_told(still):
-    still.set("leaf1", startup=None, startup_unread="no permission")
     still.set("gpu1", boot=Boot.UNKNOWN)
     done = still.audit()
     assert done.code == 0
-    assert [each["devices"] for each in done.json["not_checked"] if each["rule"] == REBOOT] == [["gpu1"], ["leaf1"]]
+    assert [each["devices"] for each in done.json["not_checked"] if each["rule"] == REBOOT] == [["gpu1"]]
+
+
+def test_a_startup_configuration_that_a_switch_does_not_give_is_not_clean_unless_waived(tmp_path):
+    still = Still(tmp_path, f"waivers: [{{rule: {REBOOT}, devices: leaf2, reason: the account may not}}]")
+    for name in ("leaf1", "leaf2"):
+        still.set(name, startup=None, startup_unread="no permission")
+    done = still.audit()
+    assert (done.code, found(done), with_status(done, "incomplete")) == (3, [("device-unread", "leaf1")], {"leaf1"})
+    assert "leaf1: what a reboot would bring is not known: no permission" in done.out
+
+
+def test_a_boot_unit_of_another_release_is_only_a_warning(still):
+    still.set("gpu1", boot=Boot.REWRITTEN)
+    done = still.audit()
+    assert (done.code, found(done), still.audit("--fail-on", "warning").code) == (0, [(REBOOT, "gpu1")], 1)
 
 
 def test_a_host_that_something_else_sets_at_boot_can_be_waived(tmp_path):

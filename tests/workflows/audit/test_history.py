@@ -1,13 +1,15 @@
 import json
 import threading
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from filelock import FileLock
 
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.values import Duplex
 from dlnet_cfg.workflows.audit import history, webhook
-from dlnet_cfg.workflows.audit.run import state_folder
+from dlnet_cfg.workflows.audit.state import fabric_folder, site_folder
 from tests.workflows.audit.support import NO_PFC, WEIGHTS, Still, found
 
 STATES = ("new", "ongoing", "resolved", "unverified")
@@ -19,7 +21,7 @@ def counts(done):
 
 
 def file_of(still):
-    return state_folder(still.state, "demo") / "history.json"
+    return fabric_folder(still.state, "demo") / "history.json"
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -112,6 +114,36 @@ def test_fabrics_keep_their_own_history_whatever_their_names(tmp_path):
         assert counts(still.audit()) == {"new": 1}
 
 
+def test_sites_of_one_name_are_told_apart_by_their_addresses(tmp_path):
+    first, other = site_folder(tmp_path, ["a", "b"]), site_folder(tmp_path, ["c"])
+    assert first != other
+    assert site_folder(tmp_path, ["b", "d"]) == site_folder(tmp_path, ["d"]) == first
+
+
+def test_a_drift_that_comes_to_cost_losslessness_is_new_again(still):
+    still.edit("leaf1", {keys.PFC[5]: Duplex.ON}, "Ethernet1/1")
+    assert still.audit().json["findings"][0]["lossy_pairs"] is None
+    still.edit("leaf1", NO_PFC, "Ethernet1/1")
+    assert (counts(still.audit()), counts(still.audit())) == ({"new": 1}, {"ongoing": 1})
+
+
+def test_a_slow_run_does_not_resolve_what_a_later_one_found(still):
+    still.edit("leaf1", NO_PFC)
+    still.audit()
+    stored = json.loads(file_of(still).read_text())
+    stored["open"][0]["since"] = (datetime.now(UTC) + timedelta(minutes=1)).isoformat()
+    file_of(still).write_text(json.dumps(stored))
+    still.mend()
+    assert counts(still.audit()) == {"unverified": 1}
+
+
+def test_runs_overlap_only_where_their_limits_mean_the_same_devices(still):
+    still.audit("--limit", "leaf")
+    (lock,) = set(file_of(still).parent.glob("*.lock")) - {file_of(still).with_name("history.lock")}
+    with FileLock(lock):
+        assert [still.audit("--limit", limit).code for limit in ("leaf*", "spine")] == [3, 0]
+
+
 def test_the_history_is_bounded(still, monkeypatch, receiver):
     monkeypatch.setattr(history, "MOST_EVENTS", 2)
     receiver.status = 500
@@ -135,7 +167,7 @@ def test_a_damaged_history_is_put_aside(still, content):
 
 
 def test_a_history_of_version_1_opens(still):
-    record = {"kind": "drift", "topic": "pfc", "device": "leaf1", "ports": [], "since": "2026-01-01T00:00:00Z"}
+    record = {"kind": "drift", "topic": "pfc", "device": "leaf1", "ports": [], "since": "2020-01-01T00:00:00Z"}
     file_of(still).parent.mkdir(parents=True)
     file_of(still).write_text(json.dumps({"version": 1, "open": [record], "events": [], "undelivered": []}))
     assert counts(still.audit()) == {"resolved": 1}
