@@ -20,14 +20,19 @@ class Streams(NamedTuple):
 
 _QUEUE = "/qos/interfaces/interface/output/queues/queue/state"
 _PRIORITY = "/qos/interfaces/interface/switch-priority/state/counters"
+_EOS_PFC = "/interfaces/interface/ethernet/pfc"
 _NXOS_QUEUE = "/System/ipqos-items/queuing-items/policy-items/out-items/intf-items/If-list/queCmap-items"
 
 STREAMS = {
     "eos": Streams(
         eos.PORT,
-        {"queues": (_QUEUE,)},
+        {
+            "pfc": (f"{_EOS_PFC}/priorities/priority/state",),
+            "queues": (_QUEUE,),
+            "watchdog": (f"{_EOS_PFC}/watchdog/tx-queues/tx-queue/state",),
+        },
         {},
-        ("no PFC or watchdog path is known for EOS, and that its queue path has ECN marks is unconfirmed",),
+        ("the paths are those of EOS 4.36, and an older release may lack some",),
     ),
     # One list has the drops, marks, pauses and watchdog events of each queue.
     "nxos": Streams(nxos.PORT, {"queues": (f"{_NXOS_QUEUE}/QueuingStats-list",)}, {"encoding": "proto"}),

@@ -38,6 +38,13 @@ def test_the_template_has_the_intents_qos_and_its_cnp_on_both_ports(tmp_path):
     }
 
 
+def test_dcqcn_that_is_off_leaves_the_firmwares_mask(tmp_path):
+    text = "policy: {mode: pfc-only, dcqcn: {enabled: false}, classes: {roce: {ecn: off}}}"
+    (template,) = documents(export(tmp_path, "nic-operator", text))
+    masks = [int(firmware(template)[f"ROCE_CC_PRIO_MASK_P{port}"]) for port in (1, 2)]
+    assert [mask & 1 << 3 for mask in masks] == [0, 0]
+
+
 def test_each_plane_is_a_port_and_each_pci_id_a_template(tmp_path):
     planes = cli("export", "nic-operator", written(tmp_path, TOPOLOGY % ("gpu[1-2]", "connectx-8", "[[a, b, c, d]]")))
     assert [firmware(each)["CNP_DSCP_P4"] for each in documents(planes)] == ["48"]
