@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 from dlnet_cfg import platforms
 from dlnet_cfg.drift import hints
 from dlnet_cfg.drift.roce import roce_ports
-from dlnet_cfg.drift.saved import RULE, capture, entries
+from dlnet_cfg.drift.saved import RULE, capture, entries, may_be_config, read_config
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.finding import Finding, InputError, Related, Severity
 from dlnet_cfg.fabric.names import natural, summary
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.platforms.base import Capture, Platform, Reading
 from dlnet_cfg.platforms.linux.capture import is_collected
-from dlnet_cfg.source.text import read_text
 
 __all__ = ["Backups", "read_backups", "roce_ports"]
 
@@ -31,7 +30,6 @@ _COMPLAINT = re.compile(
 )
 _LONGEST_COMPLAINT = 40  # lines; a longer file is something else that mentions an error
 _SUFFIX = re.compile(r"\.(cfg|conf|config|txt|log|out|set|json|ya?ml|bak)$", re.I)
-_SAMPLE = 1 << 20
 _AGAIN = "Save the device's configuration again."
 
 
@@ -75,7 +73,8 @@ class _Walk:
         found = {path: platform for path, text in texts.items() if (platform := platforms.detect(text))}
         folders = [path for path in listed if path.is_dir() and not path.is_symlink()]
         if _is_one_host(texts, found, folders):
-            self._device(folder, capture(folder), _families())
+            if self.failures.keys().isdisjoint(listed):
+                self._device(folder, capture(folder), _families())
             return
         for path, text in texts.items():
             if path in found:
@@ -92,9 +91,9 @@ class _Walk:
     def _text(self, path: Path) -> str | None:
         if not _PROSE.fullmatch(path.name):
             try:
-                return read_text(path, RULE)
+                return read_config(path)
             except InputError as error:
-                if _may_be_config(path):
+                if may_be_config(path):
                     self.refuse(path, error)
                     return None
         self.skipped.append(path)
@@ -132,15 +131,6 @@ def _parse(texts: Capture, candidates: Sequence[Platform[Any]]) -> Reading[Any]:
     readings = [each.parse(texts) for each in candidates if any(map(each.recognises, texts.values()))]
     best = max(readings, key=lambda reading: sum(len(held.values) for held in reading.settings.values()))
     return best if platforms.get(best.platform).is_nic else hints.added(best, "\n".join(texts.values()))
-
-
-def _may_be_config(path: Path) -> bool:
-    """Of a file that cannot be read as text."""
-    try:
-        with path.open("rb") as file:
-            return platforms.detect(file.read(_SAMPLE).decode(errors="replace")) is not None
-    except OSError:
-        return True
 
 
 def _ports_shown(texts: Capture) -> list[str]:

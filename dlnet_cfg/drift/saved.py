@@ -1,6 +1,7 @@
 """Reading saved configs and command outputs."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,13 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture, Reading
-from dlnet_cfg.source.text import read_text
+from dlnet_cfg.platforms.pasted import read_output
+from dlnet_cfg.platforms.repeats import once
 
 RULE = "invalid-config"
+
+_CONFIG_NAME = re.compile(r".*\.(?:(?:cfg|conf|config|set)(?:\.\w+)?|(?:txt|log|json|ya?ml)\.(?:gz|bz2|xz|zst))", re.I)
+_SAMPLE = 1 << 20
 
 
 def entries(folder: Path) -> list[Path]:
@@ -32,15 +37,35 @@ def _files(folder: Path) -> Iterator[Path]:
             yield from _files(entry)
 
 
+def read_config(path: Path) -> str:
+    return once(str(path), read_output(path, RULE))
+
+
+def may_be_config(path: Path) -> bool:
+    """Of a file that has been refused."""
+    try:
+        with path.open("rb") as file:
+            sample = file.read(_SAMPLE).replace(b"\0", b"").decode(errors="replace")
+    except OSError:
+        return True
+    return bool(_CONFIG_NAME.fullmatch(path.name) or platforms.detect(sample))
+
+
 def capture(path: Path) -> Capture:
     """A config, or a host's folder of outputs."""
     if not path.is_dir():
-        return {str(path): read_text(path, RULE)}
-    texts = {}
+        return {str(path): read_config(path)}
+    texts, refusals = {}, []
     for file in _files(path):
-        # What is not text is no command's output, and the settings that no file shows are unknown.
-        with contextlib.suppress(InputError):
-            texts[str(file)] = read_text(file, RULE)
+        try:
+            texts[str(file)] = read_output(file, RULE)
+        except InputError as error:
+            # Anything else is no command's output, and the settings that no file shows are unknown.
+            if may_be_config(file):
+                raise
+            refusals.append(error)
+    if refusals and not texts:
+        raise refusals[0]
     return texts
 
 
@@ -58,7 +83,7 @@ class _Names:
 
 def _hostname(file: Path) -> str | None:
     with contextlib.suppress(InputError):
-        text = read_text(file, RULE)
+        text = read_config(file)
         if platform := platforms.detect(text):
             return platform.parse({str(file): text}).hostname
     return None

@@ -14,6 +14,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.intent import includes, layers
 from dlnet_cfg.intent.mistakes import RULE, Mistakes
 from dlnet_cfg.intent.model import Gaps, Intent
+from dlnet_cfg.intent.overlaps import without_overlaps
 from dlnet_cfg.intent.resolver import collector_paused, resolve
 from dlnet_cfg.intent.schema import VERSION, Document
 from dlnet_cfg.intent.sheets.file import SheetFile
@@ -38,7 +39,7 @@ def load(path: str | Path, disk: Disk = DISK) -> Intent:
     files, mistakes = includes.read(Path(path), disk)
     # A duplicate key hides whatever stood under it.
     refused: list[Location] = [(_section_at(files, duplicate.related[0].origin),) for duplicate in mistakes]
-    document, root = _checked(includes.merge(files), mistakes, refused)
+    document, root = _checked(without_overlaps(includes.merge(files), files, mistakes), mistakes, refused)
     if document.version is None:
         mistakes.add("`version` is missing", root.origin, f"Start the file with `version: {VERSION}`.")
     policies = []

@@ -140,6 +140,8 @@ def _dscps(text: str) -> range:
         raise BadValueError(text, "is not a DSCP", suggestion(text, _CODE_POINTS) or "Write it like 26, af31 or 24-31.")
     if "," in text:
         raise BadValueError(text, "is not one DSCP or range", "Put several in brackets, like [26, 24-31].")
+    if re.fullmatch("[01]{6}", text) and int(text) > 1:
+        raise BadValueError(text, "looks like a DSCP in binary", f"Write it in decimal: {int(text, 2)}.")
     first, dash, last = text.partition("-")
     low, high = (parse_whole(end) for end in (first, last if dash else first))
     if not dash and 63 < low <= 255:

@@ -34,7 +34,7 @@ _BLOCKS = (
     (re.compile(r"<lldp-neighbor-information\b"), re.compile(r"<([\w-]+)>([^<]*)</")),
     (re.compile(r"^Chassis id:", re.M), re.compile(r"^(\w[\w ]*): *(.*)", re.M)),
     (
-        re.compile(r"^(?=Interface: +\S+(?:, via: LLDP|$))", re.M),
+        re.compile(r"^(?= *Interface: +\S+, via: LLDP|Interface: +\S+$)", re.M),
         re.compile(r"^ *(\w+): +(?:ifname |local )?([^,\n]*)", re.M),
     ),
 )
@@ -47,9 +47,9 @@ _TABLES = tuple(
             r"Device ID +Local Intf +Hold-time",
             r"(?P<device>\S+?) *(?P<port>Eth[0-9/]+) +[0-9]+ +(?:[A-Z]+ +)?(?P<label>\S+)",
         ),
-        (
+        (  # a neighbour may give no name, and the last word of its description is none
             r"Local Interface +Parent Interface +Chassis Id",
-            r"(?P<port>\S+) +\S+ +[0-9a-fA-F:]{17} +(?P<label>.+?) +(?P<device>\S+)",
+            r"(?P<port>\S+) +\S+ +[0-9a-fA-F:]{17} +(?P<label>.+?(?=  )|.{18,}?) +(?P<device>\S+)",
         ),
         (
             r"LocalPort +RemoteDevice +RemotePortID",

@@ -35,16 +35,17 @@ _SIZES = _scales(
         "kb kbyte kbytes kilobyte kilobytes": 10**3,
         "mb mbyte mbytes megabyte megabytes": 10**6,
         "gb gbyte gbytes gigabyte gigabytes": 10**9,
-        "kib kibibyte kibibytes": 1 << 10,
-        "mib mebibyte mebibytes": 1 << 20,
+        "kib kibyte kibytes kibibyte kibibytes": 1 << 10,
+        "mib mibyte mibytes mebibyte mebibytes": 1 << 20,
         "gib gibibyte gibibytes": 1 << 30,
     }
 )
-_RATES = {"bps": 1, "bit/s": 1, "gig": 10**9, "gige": 10**9} | {
+_RATES: dict[str, int | Fraction] = {"bps": 1, "bit/s": 1, "gig": 10**9, "gige": 10**9} | {
     prefix + suffix: 1000**power
     for power, prefix in enumerate("kmgt", 1)
     for suffix in ("", "b", "e", "be", "bps", "b/s", "bit", "bits", "bit/s", "bits/s")
 }
+_RATES |= _scales({"megabit megabits": 10**6, "gigabit gigabits": 10**9})
 _LENGTHS = _scales(
     {
         "cm": Fraction(1, 100),

@@ -51,7 +51,8 @@ class Scalar:
 
 def parse_whole(text: str, least: int = 0, most: int = 2**32 - 1) -> int:
     if not re.fullmatch(r"[-+]?[0-9]{1,18}|0[xX][0-9a-fA-F]{1,16}", text.strip()):
-        raise BadValueError(text, "is not a whole number", "Write digits only.")
+        fix = "Put a space before the # of a comment." if "#" in text else "Write digits only."
+        raise BadValueError(text, "is not a whole number", fix)
     number = int(text, 16 if "x" in text.lower() else 10)
     if not least <= number <= most:
         raise BadValueError(text, "is out of range", f"Use a number from {least} to {most}.")

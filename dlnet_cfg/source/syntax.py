@@ -20,10 +20,14 @@ _SLIPS = (
     (r"> ", "this line is quoted, as in an e-mail", "Remove the `> ` before each line."),
     (r" *[0-9]+\s+[\w-]+:", "this line starts with a line number", "Remove the number before each line."),
     (r" *[\u2012-\u2015\u2022\u2212] ", "a word processor has changed this list's dash", "Retype it as a hyphen: -."),
-    (r"[^#]*[\u2018\u2019\u201c\u201d]", "YAML does not take curly quotes for quotes", 'Retype them as straight ones: ".'),
+    (
+        r"[^#]*[\u2018\u2019\u201c\u201d]",
+        "YAML does not take curly quotes for quotes",
+        'Retype them as straight ones: ".',
+    ),
     (r" *(?:- )?\w+ *= ", "YAML does not take `=` after a key", "Write `key: value`."),
     (r" *\w+:[^\s:]+$", "the colon has no space after it", "Write `key: value`."),
-    (r" *(?:- )?\w+: +\w[^:#]* [^:#]*: ", "a value that holds a colon and a space needs quotes", "Quote the value."),
+    (r" *(?:- )?\w+: +\w[^:#]*: ", "a value that holds a colon and a space needs quotes", "Quote the value."),
 )
 
 
@@ -49,7 +53,9 @@ def _unquoted_range(line: str, column: int) -> re.Match[str] | None:
 
 def _slip(source: Source, rule: str, at: int) -> Finding | None:
     line = source.lines[at][:_REACH] if at < len(source.lines) else ""
-    slips = (mistake(rule, message, source.origin(at, 0), fix) for shape, message, fix in _SLIPS if re.match(shape, line))
+    slips = (
+        mistake(rule, message, source.origin(at, 0), fix) for shape, message, fix in _SLIPS if re.match(shape, line)
+    )
     return next(slips, None)
 
 

@@ -47,33 +47,56 @@ def _jump(text: str) -> tuple[str, int, str | None]:
     return match["v6"] or match["host"], int(match["port"] or 22), match["user"]
 
 
-_Address = Annotated[str, _shaped(r"([\w.:%-]|\{name\})+", "is not an address", "Write a host name or an IP address.")]
+_Address = Annotated[
+    str,
+    _shaped(
+        r"(?![^:]*:[^:]*$)([\w.:%-]|\{name\})+",
+        "is not an address",
+        "Write a host name or an IP address, and give a port under `port`.",
+    ),
+]
+_User = Annotated[
+    str, _shaped(r"[^\s$#{}]*\$?", "is not a user's name", "Write one word. Variables are not expanded here.")
+]
+_Path = Annotated[
+    str,
+    _shaped(r"[^\x00-\x1f]*", "holds a control character", "Use / in a path: in double quotes, \\ starts an escape."),
+]
+_Pattern = Annotated[
+    str, _shaped(r"(?:[^\s,\[]|\[[^\]]*+\]?)++", "is not one name or pattern", "List several like [leaf1, leaf2].")
+]
 _Variable = Annotated[str, _shaped(r"[A-Za-z_]\w*", "is not a variable's name", "Name the variable, without a `$`.")]
 
 
 class _Settings(Section):
     address: _Address | None = None
     port: Annotated[int, whole(1, 65535)] | None = None
-    user: str | None = None
+    user: _User | None = None
     password_env: _Variable | None = None
-    password_file: str | None = None
+    password_file: _Path | None = None
     enable_env: _Variable | None = None
-    key_file: str | None = None
-    ca: str | None = None
-    known_hosts: str | None = None
+    key_file: _Path | None = None
+    ca: _Path | None = None
+    known_hosts: _Path | None = None
     verify: Flag | None = None
     jump: Annotated[tuple[str, int, str | None], quantity(_jump, "ops@bastion.example.net")] | None = None
     timeout: Annotated[float, quantity(_seconds, "30s")] | None = None
 
 
 class _Entry(_Settings):
-    match: OneOrMany[str]
+    match: OneOrMany[_Pattern]
 
 
 class _File(Section):
     version: Annotated[str, choice(["1"])]
     defaults: _Settings = _Settings()
     devices: tuple[_Entry, ...] = ()
+
+
+def _in_lower_case(selector: Selector) -> Selector:
+    """No two devices of an intent differ only in letter case."""
+    patterns = tuple(map(str.lower, selector.patterns))
+    return selector if patterns == selector.patterns else Selector(patterns)
 
 
 @dataclass(frozen=True)
@@ -87,11 +110,11 @@ class Access:
 
     @cached_property
     def _index(self) -> SelectorIndex:
-        return SelectorIndex(selector for selector, _ in self._layers)
+        return SelectorIndex(_in_lower_case(selector) for selector, _ in self._layers)
 
     def login(self, name: str) -> Login:
         merged: dict[str, Any] = {"address": "{name}"}
-        for place in self._index.matching(name):
+        for place in self._index.matching(name.lower()):
             given = self._layers[place][1]
             # Either source of the password replaces the other.
             if given.keys() & {"password_env", "password_file"}:

@@ -12,12 +12,13 @@ from dlnet_cfg.source.mistakes import BadValueError
 
 NO_PEER = "(unknown)"  # in place of the Z end
 UNCALCULATED = "=FORMULA()"  # stands for a formula whose result was not saved
+STRUCK = "~~"  # before the text of a cell that is struck through, as in Markdown
 PLANNED = "planned"
 
 _name: Callable[[str], str] = get_args(values.Name)[1].parse
 _port_names: Callable[[str], str] = get_args(values.PortNames)[1].parse
 
-_BLANKS = {"-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a"}
+_BLANKS = {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "n/a"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
 _KEPT_AS_TEXT = re.compile(r"""^'|^="(.*)"$""")
 _LABEL = re.compile(r"(?<=\S) \([^()]*\)$")  # NetBox adds a port's label or a device's asset tag
@@ -70,6 +71,9 @@ def _value(cell: str) -> str:
     if text.startswith("="):
         fix = "Open the file in a spreadsheet and save it, or type the value."
         raise BadValueError(text, "is a formula with no saved result", fix)
+    if text.startswith(STRUCK):
+        fix = "Delete the row if the cable is gone; otherwise clear the formatting."
+        raise BadValueError(text, "is struck through", fix)
     if text.startswith("#"):
         raise BadValueError(text, "is a spreadsheet's error, not a value", "Mend the formula, or type the value.")
     return text

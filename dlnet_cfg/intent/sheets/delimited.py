@@ -12,6 +12,7 @@ from pathlib import Path
 
 from dlnet_cfg.intent.sheets.file import SheetFile, refusal
 from dlnet_cfg.intent.sheets.grid import MOST_ROWS, Grid
+from dlnet_cfg.source.mishaps import merge_conflict, other_format
 
 LONGEST_ROW = 1 << 20
 
@@ -23,10 +24,14 @@ _SAVE = "Save it as CSV in UTF-8, or as xlsx."
 
 def readings(file: SheetFile) -> list[Grid]:
     """The file under each delimiter that it may have. The headings tell which is right."""
+    if mishap := other_format(file.data):
+        raise refusal(file.path, mishap.problem, _SAVE)
     data = _as_utf8(file)
     if b"\0" in data:
         raise refusal(file.path, "is neither text nor an xlsx workbook: it holds NUL bytes", _SAVE)
     _check_size(file.path, data)
+    if b"<<<<<<< " in data and (mishap := merge_conflict(data.decode())):
+        raise refusal(file.path, *mishap)
     stated = _SEPARATOR_LINE.match(data[:16].decode("utf-8-sig", "ignore"))
     return [_Delimited(file.path, data, delimiter) for delimiter in (stated[1] if stated else _DELIMITERS)]
 
@@ -73,6 +78,9 @@ class _Delimited(Grid):
     @cached_property
     def _starts(self) -> Sequence[int]:
         return array("Q", [0, *(end.end() for end in _LINE_END.finditer(self._data)), len(self._data)])
+
+    def is_unfinished(self, line: int) -> bool:
+        return not self._data.endswith((b"\n", b"\r")) and self._starts[line] == len(self._data)
 
     def text(self, line: int) -> str:
         text = self._data[self._starts[line - 1] : self._starts[line]].decode()

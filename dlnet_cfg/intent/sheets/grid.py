@@ -28,6 +28,10 @@ class Grid(ABC):
     def text(self, line: int) -> str:
         """A row that has been read, for a finding to quote."""
 
+    def is_unfinished(self, line: int) -> bool:
+        """Whether the file stops in this row, with no line end."""
+        return False
+
     def origin(self, line: int) -> Origin:
         return Origin(str(self.path), line, 0, self.text(line), 0, self.rank)
 

@@ -1,5 +1,6 @@
 """Which column holds what."""
 
+import difflib
 import re
 import unicodedata
 from collections import defaultdict
@@ -112,7 +113,16 @@ def layout_of(headings: Sequence[str]) -> Layout | None:
         plainest = [column for words, column in columns if bool(words) == all(words for words, _ in columns)]
         _only(name, [column.at for column in plainest], headings)
         details[name] = plainest[0]
+    _check_spelling(headings, [name for name in _UNITS if name not in details])
     return Layout(*ends, details, types)
+
+
+def _check_spelling(headings: Sequence[str], absent: Sequence[str]) -> None:
+    """A column that we do not know is passed over, and so would `Lenght` be."""
+    for at, heading in enumerate(headings):
+        for word in _WORD.findall(heading[:80].lower())[:2]:
+            if near := difflib.get_close_matches(word, absent, n=1, cutoff=0.82):
+                raise UnclearHeadingsError(f"column {column_name(at)} ({shown(heading.strip())}) may be the {near[0]}")
 
 
 def _only(what: str, columns: Sequence[int], headings: Sequence[str]) -> int | None:

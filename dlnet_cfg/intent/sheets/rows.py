@@ -57,6 +57,7 @@ class RowReader:
         self._width = max(map(len, table.headings))
         self._first = min(at for row in table.headings for at, cell in enumerate(row) if cell.strip())
         self._device, self._port = cache(cells.device), cache(cells.port)
+        self._has_short_row = False
         self._known_details: dict[object, Details] = {}
 
     def __iter__(self) -> Iterator[Row]:
@@ -133,6 +134,9 @@ class RowReader:
         """Notes why a row gave no cable, unless it was never meant to."""
         if self._is_prose(row):
             return
+        if len(filled := [cell for cell in row if cell.strip()]) == 1 and self._is_squashed(clean(filled[0])):
+            self.notes.mistake(line, "a whole cable stands in one cell", "Give each part its own cell, as above.")
+            return
         errors = []
         for column, check in (*self._checks(row), *self._end_checks(row)):
             try:
@@ -150,14 +154,25 @@ class RowReader:
         filled = [text for cell in row if cell and (text := clean(cell))]
         if not any(row[at] and clean(row[at]) for at in (*self._layout.a, *self._layout.z)):
             # A whole cable in one cell was saved with another delimiter.
-            return len(filled) != 1 or not self._is_squashed(filled[0])
+            return not (self._is_squashed(filled[0]) if len(filled) == 1 else self._is_shifted(row))
         if len(filled) == 1:
             return not _WHOLE_END.fullmatch(filled[0]) and not self._is_squashed(filled[0])
         return _TOTAL.match(filled[0]) is not None and not self._has_ends(row)
 
     def _is_squashed(self, text: str) -> bool:
         parts = re.split("[,;|]", text)
-        return len(parts) >= self._width and sum(bool(re.fullmatch(r"\S*[0-9]\S*", part)) for part in parts) > 1
+        if len(parts) >= self._width and sum(bool(re.fullmatch(r"\S*[0-9]\S*", part)) for part in parts) > 1:
+            return True
+        return self._is_cable([""] * self._first + text.split())
+
+    def _is_shifted(self, row: list[str]) -> bool:
+        start = next((at for at, cell in enumerate(row) if cell.strip()), 0)
+        return start > self._first and self._is_cable(row[start - self._first :])
+
+    def _is_cable(self, row: list[str]) -> bool:
+        """Stricter than `_has_ends`, which a title such as `Rack 1 to 2` passes."""
+        ends = (*self._layout.a, *self._layout.z)
+        return self._has_ends(row) and all(re.search("[A-Za-z].*[0-9]", row[at][:80]) for at in ends)
 
     def _has_ends(self, row: list[str]) -> bool:
         try:
@@ -168,7 +183,13 @@ class RowReader:
 
     def _fit(self, line: int, row: list[str]) -> bool:
         """Pads a short row. A long one of a text file may have a cell split in two, which shifts the rest."""
+        is_first_short = len(row) < self._width and not self._has_short_row
         row += [""] * (self._width - len(row))
+        if is_first_short and self._has_ends(row):
+            self._has_short_row = True
+            if self._known_details and self.grid.is_unfinished(line):
+                fix = "Copy the file again. If the row is whole, end it with a line break."
+                self.notes.mistake(line, "the file seems cut short: it stops before this row's last cells", fix)
         if len(row) == self._width or not self.grid.delimiter or _COMMENT.match(row[self._first]):
             return True
         is_split = self.grid.delimiter == "," and any(

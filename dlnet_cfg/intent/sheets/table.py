@@ -1,5 +1,7 @@
 """Finds the table of cables in a file: its worksheet or delimiter, and its headings."""
 
+import contextlib
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -30,7 +32,8 @@ def find_table(file: SheetFile, worksheet: str | None) -> Table:
     """Raises InputError unless there is just one."""
     tables: list[Table] = []
     damage = []
-    for grid in _grids(file, worksheet):
+    grids = _grids(file, worksheet)
+    for grid in grids:
         try:
             tables += filter(None, [_table(grid)])
         except InputError as error:
@@ -44,12 +47,30 @@ def find_table(file: SheetFile, worksheet: str | None) -> Table:
         return tables[0]
     if damage:
         raise max(damage, key=lambda error: error.findings[0].origin or ())
+    raise _no_table(file, grids, worksheet)
+
+
+def _no_table(file: SheetFile, grids: list[Grid], worksheet: str | None) -> InputError:
+    if file.data[:100].lstrip().startswith(b"<"):
+        return refusal(file.path, "is a web page or XML, not a sheet", "Open it in a spreadsheet, and save it as xlsx.")
+    if any(map(_is_squashed, grids)):
+        return refusal(file.path, "has all of its headings in one cell", "Split them with Text to Columns.")
     fix = (
         "Head the columns like A Device, A Port, Z Device and Z Port, or like From and To with DEVICE:PORT in each "
         "cell. From NetBox, export the cable table with the columns Device A and Device B."
     )
+    if file.data.startswith(_ZIP) and worksheet is None:
+        fix += " A hidden worksheet is read only if `sheet` names it."
     problem = f"has no headings for the two ends of a cable in its first {MOST_ROWS_ABOVE} rows"
-    raise refusal(file.path, problem if file.data.strip() else "is empty", fix)
+    return refusal(file.path, problem if file.data.strip() else "is empty", fix)
+
+
+def _is_squashed(grid: Grid) -> bool:
+    """As when a spreadsheet that expects semicolons has opened a file with commas."""
+    _, cells = next(grid.rows(), (0, []))
+    with contextlib.suppress(headings.UnclearHeadingsError):
+        return len(cells) == 1 and headings.layout_of(re.split("[,;]", cells[0])[:_MOST_HEADINGS]) is not None
+    return False
 
 
 def _grids(file: SheetFile, worksheet: str | None) -> list[Grid]:

@@ -12,10 +12,11 @@ from typing import Any
 
 import openpyxl
 from openpyxl.utils.cell import column_index_from_string
+from openpyxl.utils.escape import unescape
 
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
-from dlnet_cfg.intent.sheets.cells import UNCALCULATED
+from dlnet_cfg.intent.sheets.cells import STRUCK, UNCALCULATED
 from dlnet_cfg.intent.sheets.file import SheetFile, refusal
 from dlnet_cfg.intent.sheets.grid import MOST_ROWS, Grid
 from dlnet_cfg.source.mistakes import shown, suggestion
@@ -31,6 +32,12 @@ _SMALL = 8 << 20
 
 _READ_WHOLE = re.compile(r"(styles|workbook|\[Content_Types\])\.xml$|\.rels$")
 _SHEET = re.compile(rb"[<:]sheet\s")
+_OTHER_KINDS = {
+    "content.xml": "an OpenDocument file (ods)",
+    "Index/Document.iwa": "a Numbers document",
+    "xl/workbook.bin": "a binary workbook (xlsb)",
+    "word/document.xml": "a Word document",
+}
 _FORMULA = re.compile(rb"[<:]f[\s>/]")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})""")
 _UNIT_IN_FORMAT = re.compile(r'(?:General|[#0,.]+)[\\ ]*(?:" ?([A-Za-z/]+)"|\\([A-Za-z]))')
@@ -64,8 +71,15 @@ def _reported(file: SheetFile) -> Iterator[None]:
 
 def _check_size(file: SheetFile) -> None:
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        if kind := _other_kind(archive.namelist()):
+            raise refusal(file.path, f"is {kind}, not an xlsx workbook", "Save the sheet as xlsx, or as CSV.")
         if problem := _excess(archive, len(file.data)):
             raise refusal(file.path, problem, "Save the cabling worksheet as CSV.")
+
+
+def _other_kind(members: list[str]) -> str | None:
+    known = next((kind for member, kind in _OTHER_KINDS.items() if member in members), None)
+    return known or (None if "[Content_Types].xml" in members else "a zip archive")
 
 
 def _excess(archive: zipfile.ZipFile, packed: int) -> str | None:
@@ -102,7 +116,8 @@ def _cells(sheet: Any) -> Any:
 
 def _text(cell: Any) -> str:
     if type(cell.value) not in (int, float):
-        return str(cell.value)[:_LONGEST_TEXT]
+        text = str(cell.value)[:_LONGEST_TEXT]
+        return str(unescape(text)) if "_x" in text else text  # Excel saves a carriage return as _x000D_
     unit = _UNIT_IN_FORMAT.fullmatch(cell.number_format or "")
     return f"{cell.value:.15g}{unit[1] or unit[2] if unit else ''}"
 
@@ -141,12 +156,15 @@ class _Worksheet(Grid):
         formulas = _cells(_open(self._file, values=False)[self.title]) if has_formulas else repeat(())
         spans: dict[int, tuple[int, str]] = {}
         blank = None
+        has_struck = any(font.strike for font in self._sheet.parent._fonts)
         for line, (row, written) in enumerate(zip(_cells(self._sheet), formulas, strict=False), 1):
             if line > MOST_ROWS:
                 raise refusal(self.path, f"has more than {MOST_ROWS:,} rows", "Split it into several.")
             if row is blank:  # openpyxl repeats one object for the rows that the file leaves out
                 continue
             texts = {at: _text(cell) for at, cell in enumerate(row) if cell.value is not None}
+            if has_struck:
+                texts |= {at: STRUCK + text for at, text in texts.items() if row[at].font.strike}
             for at, cell in enumerate(written):
                 if cell.data_type == "f" and row[at].data_type != "str":  # "str" with no value is an empty result
                     texts.setdefault(at, UNCALCULATED)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Attachment, Device
 from dlnet_cfg.platforms import templates
 from dlnet_cfg.platforms.base import Boot
 from dlnet_cfg.platforms.linux import capture, dcb, environment, pause, tuning
-from dlnet_cfg.platforms.linux.boot import program, request, statements
+from dlnet_cfg.platforms.linux.boot import does_the_same, sealed
 from dlnet_cfg.platforms.linux.capture import Outputs
 from dlnet_cfg.platforms.linux.qos import Request
 from dlnet_cfg.platforms.linux.shell import remove_file, system_path, write_file
@@ -85,20 +85,22 @@ def render(
         _variables(settings, uses_dcb) | own_variables(settings) | (tuning.variables(settings) if tuned else {})
         for settings in distinct
     ]
+    script = templates.render(
+        "linux/apply.sh.j2",
+        family=family,
+        profiles=profiles,
+        tuned=tuned,
+        uses_dcb=uses_dcb,
+        ports=[(port.name, port.attachment, distinct.index(port.settings) + 1) for port in ports],
+        variables=[(name, value, environment.word(value)) for name, value in variables.items()],
+        traffic_classes=environment.TRAFFIC_CLASSES,
+        **(figures or {}),
+        **_NAMES,
+    )
+    unit = templates.render("linux/unit.j2", devices=[name.replace("-", r"\x2d") for name in names], **_NAMES)
     return {
-        "apply.sh": templates.render(
-            "linux/apply.sh.j2",
-            family=family,
-            profiles=profiles,
-            tuned=tuned,
-            uses_dcb=uses_dcb,
-            ports=[(port.name, port.attachment, distinct.index(port.settings) + 1) for port in ports],
-            variables=[(name, value, environment.word(value)) for name, value in variables.items()],
-            traffic_classes=environment.TRAFFIC_CLASSES,
-            **(figures or {}),
-            **_NAMES,
-        ),
-        UNIT: templates.render("linux/unit.j2", devices=[name.replace("-", r"\x2d") for name in names], **_NAMES),
+        "apply.sh": sealed(script, unit),
+        UNIT: unit,
         "job.env": environment.env_text(variables),
         "install.sh": templates.render("linux/install.sh.j2", **_NAMES),
         "collect.sh": collect_script(family, names, tuned=tuned),
@@ -160,11 +162,8 @@ def boot(installed: Installed | None, files: Mapping[str, str]) -> Boot:
         return Boot.MISSING
     if not installed.enabled or not int(script.mode, 8) & 0o111:
         return Boot.DISABLED
-    ours = files["apply.sh"]
-    if request(script.text) != request(ours):
-        return Boot.STALE
-    is_ours = program(script.text) == program(ours) and statements(unit.text) == statements(files[UNIT])
-    return Boot.READY if is_ours else Boot.REWRITTEN
+    is_current = does_the_same((script.text, unit.text), (files["apply.sh"], files[UNIT]))
+    return Boot.READY if is_current else Boot.STALE
 
 
 def save(old: Installed, files: Mapping[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -11,6 +11,7 @@ from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.linux.limits import NETDEV
+from dlnet_cfg.platforms.terminal import is_paged
 
 HEADER = "# dlnet-cfg collect 1"
 FOOTER = "# dlnet-cfg collected"
@@ -132,6 +133,10 @@ def _plain(text: str) -> str:
 
 
 def _split(file: str, text: str) -> list[Output]:
+    if is_paged(text):
+        line = next(number for number, line in enumerate(text.split("\n"), 1) if is_paged(line))
+        fix = "Redirect the output to a file, with no pager."
+        raise InputError.of("invalid-config", "a pager's mark has shifted this line", Origin(file, line), fix)
     collected = is_collected(text)
     first, *rest = (_COLLECTED_COMMAND if collected else _TYPED_COMMAND).split(text)
     outputs = [] if collected or (rest and not first.strip()) else [Output(file, 1, "", first)]

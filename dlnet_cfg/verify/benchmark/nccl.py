@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dlnet_cfg.fabric import units
+from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.verify.benchmark import logs
 from dlnet_cfg.verify.benchmark.logs import NUMBER, Line
+from dlnet_cfg.verify.benchmark.rules import INVALID
 from dlnet_cfg.verify.benchmark.runs import Row, Run
 
 _OPENING = re.compile(r"# *(?:(Collective test starting)|(nThread )|(Using devices))")
@@ -46,7 +48,7 @@ def _entry(columns: list[str], line: Line) -> _Entry | None:
         Row(busbw * 1e9, line.origin, time),
         algbw * 1e9,
         cells.get("redop", "none") != "none",
-        cells.get("root", "-1") != "-1",
+        cells.get("root", "-1").isdigit(),
         any(each not in ("0", "N/A") for each in wrong),
     )
 
@@ -55,10 +57,13 @@ def _test(lines: Sequence[Line], entry: _Entry | None, ranks: int) -> str:
     """Only recent releases name the collective; else it shows in the factor between the two bandwidths."""
     if named := logs.first(lines, r"Collective test starting: +(\w+?)_perf"):
         return named
-    if entry and entry.reduces and entry.algbw and ranks > 1:
+    if entry and entry.algbw and ranks > 1:
         factor = entry.row.rate / entry.algbw
-        factors = {"all_reduce": 2 * (ranks - 1) / ranks, "reduce_scatter": (ranks - 1) / ranks}
-        return "reduce" if entry.rooted else min(factors, key=lambda name: abs(factors[name] - factor))
+        if entry.rooted and math.isclose(factor, 1):
+            return "reduce" if entry.reduces else "broadcast"
+        if entry.reduces and not entry.rooted:
+            factors = {"all_reduce": 2 * (ranks - 1) / ranks, "reduce_scatter": (ranks - 1) / ranks, "sendrecv": 1}
+            return min(factors, key=lambda name: abs(factors[name] - factor))
     hint = _NAMED.search(Path(lines[0].origin.file).name)
     name = hint[0].lower().replace("_", "") if hint else "collective"
     return _SPELLINGS.get(name, name)

@@ -11,7 +11,7 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.spellings import Names
 from dlnet_cfg.platforms import lldp
-from dlnet_cfg.source.text import read_text
+from dlnet_cfg.platforms.pasted import read_output
 from dlnet_cfg.workflows.importing.survey import Seen, Survey, valid_name
 from dlnet_cfg.workflows.scope import managed
 
@@ -53,7 +53,7 @@ def _names_for(own: str, path: Path) -> Iterator[str]:
 
 def _take_neighbours(survey: Survey, names: Names, path: Path) -> bool:
     try:
-        first, *rest = _PROMPT.split(read_text(path, saved.RULE) if path.is_file() else "")
+        first, *rest = _PROMPT.split(read_output(path, saved.RULE) if path.is_file() else "")
     except InputError:
         return False
     outputs = [(prompt, lldp.read(text)) for prompt, text in (("", first), *zip(rest[::2], rest[1::2], strict=True))]
