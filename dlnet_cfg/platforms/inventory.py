@@ -94,11 +94,12 @@ class Nic:
     pcie: tuple[PcieLink, ...] | Unknown  # its own link, then those of the switches above it
     active_mtu: int | Unknown
     gids: Mapping[int, Gid] | Unknown
-    firmware_dcbx: bool | Unknown
-    dcbx_agent: bool | Unknown  # one runs on the host, and this NIC heeds it
+    firmware_dcbx: bool | Unknown | None  # None, like the next, on a NIC that has no DCBX
+    dcbx_agent: bool | Unknown | None  # one runs on the host, and this NIC heeds it
     interface: Interface | Unknown
     firmware: Version | Unknown
     driver: Version | Unknown
+    cnp_dscp: int | None  # what its firmware starts with, where a saved output shows that
 
 
 @dataclass(frozen=True, slots=True)

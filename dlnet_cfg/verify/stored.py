@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.source.text import read_text
+from dlnet_cfg.source.stored import read_json
 
 VERSION = 1
 _MOST_BYTES = 512 << 20
@@ -40,8 +40,8 @@ def load(shape: type[D], path: Path, rule: str, remake: str) -> D:
         return InputError.of(rule, f"{path} {problem}", Origin(str(path), line), fix)
 
     try:
-        body = json.loads(read_text(path, rule, _MOST_BYTES))
-    except (ValueError, RecursionError) as error:
+        body = read_json(path, rule, _MOST_BYTES)
+    except ValueError as error:
         raise refusal("is not whole JSON", line=getattr(error, "lineno", 0)) from None
     if (kind := body.get("kind") if isinstance(body, dict) else None) != shape.KIND:
         other = f", but the {kind} of {_WRITERS[kind]}" if isinstance(kind, str) and kind in _WRITERS else ""

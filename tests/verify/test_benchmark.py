@@ -162,6 +162,17 @@ def test_an_unnamed_collective_is_told_by_its_figures(test):
     assert runs_in(nccl(95, test=test, named=False), "a")[0].test == test
 
 
+@pytest.mark.parametrize(("cells", "test"), [("sum -1", "sendrecv"), ("none 0", "broadcast"), ("sum 0", "reduce")])
+def test_so_is_one_whose_two_bandwidths_are_equal(cells, test):
+    table = f"{HEADING}\n {GIB} 1 float {cells} 26843 40.00 40.00 0 26843 40.00 40.00 0\n"
+    assert runs_in(nccl(1, named=False).partition(HEADING)[0] + table, "a")[0].test == test
+
+
+def test_a_barrier_has_a_result(verify):
+    done = verify("# OSU MPI Barrier Latency Test v7.1\n# Avg Latency(us)\n  4.91\n")
+    assert (told(done), done.json["runs"][0]["microseconds"]) == (VOID, 4.91)
+
+
 def test_peers_name_the_host_that_the_slow_runs_share(verify):
     pairs = [(f"gpu{a}", f"gpu{b}") for a in range(1, 5) for b in range(a + 1, 5)]
     done = verify("".join(nccl(82 if "gpu3" in pair else 96, pair) for pair in pairs))

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from dlnet_cfg.platforms.linux.capture import Output
+from dlnet_cfg.platforms.linux.capture import Output, port_of
 from dlnet_cfg.platforms.linux.limits import NETDEV
 
 NAME = r"[\w.:-]+"
@@ -51,3 +51,9 @@ def by_port(outputs: Iterable[Output]) -> dict[str, str]:
         if output.command.startswith("resolve ") and (named := re.search(rf"^rdma: ({NAME})$", output.text, re.M)):
             found[output.command.split()[1]] = named[1]
     return found
+
+
+def filed_under(output: Output, shown: Collection[str], ports: Collection[str]) -> dict[str, str]:
+    """The one RDMA device that an output shows, by the port that its file or folder is named for."""
+    port = port_of(output, set(ports)) if len(shown) == 1 and not output.command else None
+    return {port: min(shown)} if port and port in ports else {}

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,26 +30,35 @@ class _Shown:
         self.values |= other.values
 
 
-def read(capture: Capture) -> dict[str, Raw]:
-    """An RDMA device that nothing ties to a port goes by its own name, and a lone port with no name by ONLY_PORT."""
+def read(capture: Capture, wanted: Collection[str] = ()) -> dict[str, Raw]:
+    """`wanted` is the host's ports, if they are known: a file's name may give one, and a lone one needs no naming.
+
+    An RDMA device that nothing ties to a port goes by its own name, and a lone port with no name by ONLY_PORT.
+    """
     outputs = [output for output in split(capture) if not output.status]
     rdma_of = devices.by_port(outputs)
+    filed: dict[str, str] = {}
     ports: dict[str, _Shown] = defaultdict(_Shown)
     by_device: dict[str, _Shown] = defaultdict(_Shown)
     unnamed = []
     for output in outputs:
         for port, shown in _attributes(output):
             ports[port].add(shown)
-        for device, shown in _rdma(output.text):
+        of_devices = list(_rdma(output.text))
+        for device, shown in of_devices:
             by_device[device].add(shown)
+        filed |= devices.filed_under(output, {device for device, _ in of_devices}, wanted)
         if own := _ethtool(output.text):
-            if owner := port_of(output, set(rdma_of)) or _port_by_device(output, rdma_of):
+            if owner := port_of(output, {*rdma_of, *wanted}) or _port_by_device(output, rdma_of):
                 ports[owner].add(own)
             else:
                 unnamed.append(own)
-    _place_unnamed(ports, unnamed, rdma_of)
-    if len(ports) == len(by_device) == 1 and not rdma_of:
-        rdma_of = dict(zip(ports, by_device, strict=True))
+    rdma_of = filed | rdma_of
+    names = {*ports, *rdma_of, *wanted} or {ONLY_PORT}
+    if len(names) == 1:
+        _place_unnamed(ports, unnamed, min(names))
+        if len(by_device) == 1 and not rdma_of and (ports or wanted):
+            rdma_of = {min(names): min(by_device)}
     found = {device: shown for device, shown in by_device.items() if device not in rdma_of.values()}
     for port in {**rdma_of, **ports}:
         found[port] = _Shown()
@@ -58,13 +67,12 @@ def read(capture: Capture) -> dict[str, Raw]:
     return {port: Raw(Counters(**shown.common), shown.values) for port, shown in found.items()}
 
 
-def _place_unnamed(ports: dict[str, _Shown], unnamed: list[_Shown], rdma_of: Mapping[str, str]) -> None:
+def _place_unnamed(ports: dict[str, _Shown], unnamed: list[_Shown], lone: str) -> None:
     """They are the lone port's, unless two of them show the same thing and so come from different ports."""
-    names = {*ports, *rdma_of} or {ONLY_PORT}
     fields = [name for shown in (*unnamed, *ports.values()) for name in (*shown.values, *shown.common) if name != "up"]
-    if len(names) == 1 and len(fields) == len(set(fields)):
+    if len(fields) == len(set(fields)):
         for shown in unnamed:
-            ports[min(names)].add(shown)
+            ports[lone].add(shown)
 
 
 def _port_by_device(output: Output, rdma_of: Mapping[str, str]) -> str | None:

@@ -10,7 +10,7 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.topology import Device, Port
 from dlnet_cfg.platforms.base import Capture, Reading
 from dlnet_cfg.platforms.inventory import Interface, Inventory, Locality, Nic, Unknown, Version
-from dlnet_cfg.platforms.linux import devices, links, pci, topo, verbs
+from dlnet_cfg.platforms.linux import devices, links, mlxconfig, pci, topo, verbs
 from dlnet_cfg.platforms.linux.addresses import Addressing
 from dlnet_cfg.platforms.linux.capture import Outputs, is_collected, port_of, split
 from dlnet_cfg.platforms.linux.state import H
@@ -35,10 +35,10 @@ class _Dcbx(NamedTuple):
 def read(capture: Capture, device: Device, parse: Parse[H] | None) -> Inventory | None:
     """`parse` is the family's own, which tells who owns DCBX. A family that has no DCBX gives none."""
     host = _Host(capture, device)
-    dcbx = _dcbx(capture, device, parse) if parse else _Dcbx(dict.fromkeys(device.ports, False), False)
+    dcbx = _dcbx(capture, device, parse) if parse else None
     nics = {name: host.nic(port, dcbx) for name, port in device.ports.items()}
-    shown = [field.name for field in fields(Nic) if parse or "dcbx" not in field.name]
-    if all(isinstance(getattr(nic, name), Unknown) for nic in nics.values() for name in shown):
+    facts = (getattr(nic, field.name) for nic in nics.values() for field in fields(Nic))
+    if host.is_blank and all(fact is None or isinstance(fact, Unknown) for fact in facts):
         return None
     pins = frozenset((name, int(index)) for name, index in _GID_INDEX.findall(host.text))
     return Inventory(nics, host.rdma, host.matrix.gpus, host.tree.gpu_links(), pins, host.is_virtual())
@@ -66,26 +66,47 @@ class _Host:
         self._addressing = Addressing(texts)
         others = {file: text for file, text in capture.items() if not is_collected(text)}
         self._links = links.read(Outputs(others, device.ports))
-        self.rdma = devices.by_port(self._sound)
+        self._cards = [(output, card) for output in self._sound for card in mlxconfig.read(output.text)]
+        self.is_blank = not (self.tree or self.matrix.gpus or self._devinfo or self._gids or self._cards)
+        self.rdma = {
+            port: rdma
+            for output in self._sound
+            if not output.command
+            for port, rdma in devices.filed_under(output, verbs.devinfo(output.text), self._ports).items()
+        } | devices.by_port(self._sound)
         if len(self._ports) == len(shown := {*self._devinfo, *self._gids}) == 1 and not self.rdma:
             self.rdma = {min(self._ports): min(shown)}
 
-    def nic(self, port: Port, dcbx: _Dcbx) -> Nic:
+    def nic(self, port: Port, dcbx: _Dcbx | None) -> Nic:
         rdma, own = self.rdma.get(port.name), self._driver_information(port.name)
         devinfo, address = self._devinfo.get(rdma or "", verbs.Devinfo()), own.get("bus-info")
         no_tree = self._lacks("ethtool -i") if self.tree else self._lacks("lspci -vvv")
+        card, number = self._card(port.name, rdma, address)
+        stored = card.owns_dcbx(number) if card else None
         return Nic(
             locality=self._locality(rdma),
             redirecting=self.tree.redirecting(address) if self.tree and address else no_tree,
             pcie=self.tree.links(address) if self.tree and address else no_tree,
             active_mtu=self._either(devinfo.active_mtu, "ibv_devinfo") if rdma or not self._devinfo else _UNTIED,
             gids=self._either(self._gids.get(rdma or ""), "ibv_devinfo -v") if rdma or not self._gids else _UNTIED,
-            firmware_dcbx=self._either(dcbx.firmware.get(port.name), "dcb dcbx show"),
-            dcbx_agent=self._either(dcbx.agent, "pgrep -x lldpad"),
+            firmware_dcbx=self._either(dcbx.firmware.get(port.name, stored), "dcb dcbx show") if dcbx else None,
+            dcbx_agent=self._either(dcbx.agent, "pgrep -x lldpad") if dcbx else None,
             interface=self._interface(port),
             firmware=self._either(_firmware(own.get("firmware-version") or devinfo.firmware), "ethtool -i"),
             driver=self._either(_driver(own.get("version")), "ethtool -i"),
+            cnp_dscp=card.cnp_dscp(number) if card else None,
         )
+
+    def _card(self, port: str, rdma: str | None, address: str | None) -> tuple[mlxconfig.Card | None, int]:
+        """Its card's firmware settings, and which of the card's ports it is: one more than its PCI function."""
+        slot, _, function = (address or "").rpartition(".")
+        lone = len(self._ports) == len(self._cards) == 1
+        for output, card in self._cards:
+            named, dot, _ = card.device.rpartition(".")
+            is_its = slot.endswith(named) if slot and dot and ":" in named else lone or card.device == rdma
+            if is_its or (port_of(output, self._ports) == port and output.text.count("Configurations:") == 1):
+                return card, int(function) + 1 if function.isdecimal() else 1
+        return None, 1
 
     def is_virtual(self) -> bool:
         said = (output.text.split() for output in self._sound if "detect-virt" in output.label)

@@ -1,7 +1,7 @@
 """The part of a NIC family that is the same on every Linux host."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from dlnet_cfg.fabric.counters import Counters
@@ -49,11 +49,14 @@ class LinuxPlatform(Platform[H]):
     def boot(self, reading: Reading[H], device: Device, intended: Mapping[str, Settings]) -> Boot:
         return bundle.boot(reading.tree.installed, self.render(device, intended))
 
-    def health(self, capture: Capture) -> Mapping[str, Counters]:
+    def health(self, capture: Capture, ports: Collection[str] = ()) -> Mapping[str, Counters]:
         from dlnet_cfg.platforms.linux import health
 
-        found = {port: self.tally(raw) for port, raw in health.read(capture).items()}
+        found = {port: self.tally(raw) for port, raw in health.read(capture, ports).items()}
         return {port: counters for port, counters in found.items() if counters != Counters()}
+
+    def health_of(self, capture: Capture, device: Device) -> Mapping[str, Counters]:
+        return self.health(capture, device.ports)
 
     def inventory(self, capture: Capture, device: Device) -> "Inventory | None":
         from dlnet_cfg.platforms.linux import inventory

@@ -17,6 +17,8 @@ _DISTANCES = {
 _UNDERLINE = re.compile(r"(?:\^\[|\\x1b|\\033|\ufffd)?\[[0-9]{1,2}m")
 _HEADER = re.compile(r"^[ \t]*(GPU0(?:[ \t]+[\w.:-]+)*?)[ \t]+CPU Affinity", re.M)
 _ROW = re.compile(r"^[ \t]*(GPU[0-9]+)[ \t]+(.*)", re.M)
+# A wide row that is copied from a terminal loses the tab where it wrapped.
+_JOINED = re.compile(rf"({'|'.join(_DISTANCES)})(?=\S)")
 _LEGEND = re.compile(r"^[ \t]*(NIC[0-9]+): (\S+)", re.M)
 
 
@@ -33,7 +35,7 @@ def read(text: str) -> Matrix | None:
         return None
     columns = headers[0][1].split()
     gpus = [name for name in columns if re.fullmatch("GPU[0-9]+", name)]
-    cells = ((gpu, rest.split()) for gpu, rest in _ROW.findall(text, headers[0].end()))
+    cells = ((gpu, _JOINED.sub(r"\1 ", rest).split()) for gpu, rest in _ROW.findall(text, headers[0].end()))
     rows = {gpu: row for gpu, row in cells if len(row) >= len(columns) and "X" in row}
     if not rows.keys() >= set(gpus):
         return None

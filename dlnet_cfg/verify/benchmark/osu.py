@@ -8,7 +8,7 @@ from dlnet_cfg.verify.benchmark.logs import NUMBER, Line
 from dlnet_cfg.verify.benchmark.runs import Row, Run
 
 _OPENING = re.compile(r"# OSU (.{1,80}) Test v([0-9][\w.]*)")
-_HEADING = re.compile(r"# *Size +.*(?:\(us\)|MB/s)")
+_HEADING = re.compile(r"# *(?:Size +.*(?:\(us\)|MB/s)|Avg Latency\(us\))")
 _ROW = re.compile(rf"\s*([0-9]{{1,15}})\s+({NUMBER})(?:\s|$)")
 
 
@@ -16,6 +16,8 @@ def _run(lines: Sequence[Line], title: re.Match[str]) -> Run:
     heading, below = logs.table(lines, _HEADING)
     is_latency = "MB/s" not in heading
     rows = {}
+    if "Size" not in heading:  # a barrier sends no data, and has one figure
+        below = [line._replace(text=f"1 {line.text}") for line in below]
     for line in below:
         if (found := _ROW.match(line.text)) and (size := int(found[1])) and (figure := float(found[2])):
             rows[size] = Row(size / figure * 1e6, line.origin, figure) if is_latency else Row(figure * 1e6, line.origin)

@@ -32,7 +32,7 @@ def _view(device: Device, neighbours: Sequence[lldp.Neighbour], outputs: Capture
             hostname = reading.hostname
             aliases = {name.casefold(): port for name, port in platform.outline(reading, config).aliases.items()}
     addresses = {mac: port for text in config.values() for mac, port in lldp.addresses(text).items()}
-    return View(neighbours, platform.health(outputs), hostname, aliases, addresses)
+    return View(neighbours, platform.health_of(outputs, device), hostname, aliases, addresses)
 
 
 def of_live(device: Device, driver: Reader) -> View:

@@ -31,15 +31,17 @@ class Fleet:
         """The hosts on which any rule had something to go by."""
         return set().union(*self._judged.values())
 
-    def known(self, rules: Sequence[Rule], ports: Iterable[Port], fact: Callable[[Nic], T | Unknown]) -> dict[Port, T]:
-        """The fact on each port that shows it. On the others, these rules are not checked."""
+    def known(
+        self, rules: Sequence[Rule], ports: Iterable[Port], fact: Callable[[Nic], T | Unknown | None]
+    ) -> dict[Port, T]:
+        """The fact on each port that shows it. Where it is unknown, these rules are not checked."""
         found = {}
         for port in ports:
             value = fact(self.hosts[port.device].nics[port.name])
             if isinstance(value, Unknown):
                 for rule in rules:
                     self.findings.skip(rule, [port.device], value.reason)
-            else:
+            elif value is not None:
                 found[port] = value
         for rule in rules:
             self._judged[rule.name].update(port.device for port in found)

@@ -22,6 +22,7 @@ MISMATCH, DOWNGRADED, TOO_SMALL, GID, DCBX = RULES = tuple(
         "dcbx-overrides-static",
     )
 )
+_CNP = LINT_RULES["cnp-not-prioritised"]
 _PIN = re.compile(r"\w+_IB_GID_INDEX=[0-9]{1,4}")
 
 
@@ -37,6 +38,7 @@ def check(fleet: Fleet) -> None:
         _mtu(fleet, {port: active[port] for port in ports})
     _gids(fleet)
     _dcbx(fleet)
+    _cnp_dscp(fleet)
 
 
 def _mtu(fleet: Fleet, active: Mapping[Port, int]) -> None:
@@ -141,3 +143,19 @@ def _dcbx(fleet: Fleet) -> None:
         message = "lldpad is running, and can overwrite the NICs' PFC, ETS and DSCP settings"
         fix = "Run `systemctl disable --now lldpad.socket lldpad`. For LLDP alone, lldpd is harmless."
         fleet.findings.add(DCBX, message, devices=hosts, fix=fix, subject="lldpad")
+
+
+def _cnp_dscp(fleet: Fleet) -> None:
+    """The value in force is for `diff` to judge: a host that has been pushed to sets it at every boot."""
+    pairs = (
+        (
+            (fleet.hosts[port.device].nics[port.name].cnp_dscp, fleet.fabric.settings[port.index].get(keys.CNP_DSCP)),
+            port,
+        )
+        for port in fleet.roce_ports
+    )
+    for (stored, wanted), ports in grouped(pairs).items():
+        if None not in (stored, wanted) and stored != wanted:
+            message = f"the NIC's firmware starts with CNP DSCP {stored}, and the intent has {wanted}"
+            fix = "Run `dlnet-cfg diff` for the value in force. A push sets it at every boot."
+            fleet.add(_CNP, message, ports, subject=str(stored), fix=fix, severity=Severity.INFO)

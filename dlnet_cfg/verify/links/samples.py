@@ -10,7 +10,6 @@ from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.linux.capture import ONLY_PORT
 from dlnet_cfg.platforms.reader import Reader
 from dlnet_cfg.transport.access import Access
 from dlnet_cfg.verify import outputs
@@ -22,10 +21,7 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, device: Device, at: float, capture: Capture) -> "Sample":
-        ports = platforms.of(device).health(capture)
-        if ONLY_PORT in ports and len(device.ports) == 1 and ports.keys().isdisjoint(device.ports):
-            ports = dict.fromkeys(device.ports, ports[ONLY_PORT])
-        return cls(at, ports)
+        return cls(at, platforms.of(device).health_of(capture, device))
 
 
 Round = outputs.Gathered[Sample]
