@@ -1,5 +1,6 @@
 """What a rollout asks of a connected device."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,16 @@ from dataclasses import dataclass
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.reader import Reader
+from dlnet_cfg.transport.errors import RefusedError
 from dlnet_cfg.transport.login import Login
+
+OUR_NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
+
+
+def checked_name(name: str) -> str:
+    if not OUR_NAME.fullmatch(name):
+        raise RefusedError(f"{name!r} is not the name of a transaction or checkpoint of ours")
+    return name
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +31,7 @@ class Driver(Reader):
     """A connection that can also write.
 
     After an `UnreachableError` the outcome of a write is unknown. Transactions and checkpoints are known by name
-    alone, so a new connection, or a new process, can finish what another began. Names are `DLNET-`, then letters,
-    digits and `-`.
+    alone, so a new connection, or a new process, can finish what another began. Names match `OUR_NAME`.
     """
 
     @abstractmethod

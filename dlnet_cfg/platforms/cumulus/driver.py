@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from napalm.base.exceptions import CommitError, MergeConfigException
@@ -16,18 +15,10 @@ from dlnet_cfg.platforms.cumulus import counters, revisions
 from dlnet_cfg.platforms.cumulus.nvue import NvueDriver
 from dlnet_cfg.platforms.cumulus.rest import quoted
 from dlnet_cfg.platforms.cumulus.tree import Tree, leaves
-from dlnet_cfg.platforms.driver import Driver, Status
+from dlnet_cfg.platforms.driver import OUR_NAME, Connect, Driver, Status, checked_name
 from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport.errors import RefusedError, UnreachableError
 from dlnet_cfg.transport.login import Login
-
-_NAME = re.compile(r"DLNET-[A-Za-z0-9-]+")
-
-
-def _ours(name: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise RefusedError(f"{name!r} is not the name of a transaction of ours")
-    return name
 
 
 def _digest(tree: Tree) -> str:
@@ -48,7 +39,7 @@ class CumulusDriver(Driver):
     def _talking(self, transaction: str | None = None) -> Iterator[None]:
         """No connection is left idle, since a write on one that has gone stale would have no known outcome."""
         if transaction is not None:
-            self._napalm.transaction = _ours(transaction)
+            self._napalm.transaction = checked_name(transaction)
         try:
             yield
         except (CommitError, MergeConfigException) as error:
@@ -77,7 +68,7 @@ class CumulusDriver(Driver):
             is_stale |= revision.state in revisions.KEPT
             if not revision.is_open:
                 continue
-            if _NAME.fullmatch(revision.message):
+            if OUR_NAME.fullmatch(revision.message):
                 yield revision.message
             elif revision.state != revisions.PENDING or (not is_stale and self._differs(revision.name)):
                 yield f"revision {quoted(revision.name)}"
@@ -156,3 +147,6 @@ class CumulusDriver(Driver):
 
     def close(self) -> None:
         self._napalm.close()
+
+
+CONNECT: Connect = CumulusDriver

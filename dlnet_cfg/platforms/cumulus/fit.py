@@ -58,34 +58,20 @@ def _port(draft: Draft, hardware: Hardware, release: tuple[int, int] | None) -> 
     for key in late[:1]:
         message = f"NVUE sets {key} from release {'.'.join(map(str, _SINCE[key]))} on, not in {hardware.release}"
         draft.refuse(key, message, "upgrade the switch, or write keep")
-    most = hardware.chip.max_mtu or models.MAX_MTU
-    if (mtu := values.get(keys.MTU)) is not None and not _MIN_MTU <= mtu <= most:
-        message = f"Cumulus Linux takes an IP MTU from {_MIN_MTU} to {most}, not {mtu}"
-        draft.refuse(keys.MTU, message, f"use at most {most}; the switch adds the Ethernet header itself")
+    draft.bound_mtu(_MIN_MTU, hardware.chip.max_mtu or models.MAX_MTU)
 
 
 def _lanes(draft: Draft) -> None:
     values = draft.values
     if values.get(keys.TRUST) is Trust.DSCP:
         draft.drop(*keys.PCP)
-    lanes = {values[key]: key for key in reversed(keysets.LANES) if key in values}
-    if lanes:
+    if draft.one_queue_each():
         values[keys.RECLASSIFIED] = False
-    queues: dict[int, int] = {}
-    for lane, key in sorted(lanes.items()):
-        if (first := queues.setdefault(lane.priority, lane.queue)) != lane.queue:
-            places = f"priority {lane.priority} is in {first} and {lane.queue}"
-            fix = "give these classes the same queue, or different priorities"
-            draft.refuse(key, f"Cumulus Linux gives a priority one queue, and {places}", fix)
 
 
 def _scheduling(draft: Draft) -> None:
     values = draft.values
-    asked = {number: values[queue.share] for number, queue in enumerate(keys.QUEUE) if queue.share in values}
-    whole = whole_percents(asked)
-    for number, percent in whole.items():
-        draft.round(keys.QUEUE[number].share, float(percent), "a share", f"{asked[number]:.4g}%", f"{percent}%")
-        values.setdefault(keys.QUEUE[number].strict, False)
+    whole = draft.round_shares()
     has_kept = any(queue.strict not in values for queue in keys.QUEUE)
     if whole and has_kept and values.get(keys.UNLISTED) == "keep":
         left = max(0, 100 - sum(whole.values()))
@@ -108,21 +94,13 @@ def _marking(draft: Draft, queue: QueueKeys, cell: int | None, *, in_percent: bo
             break
         held = Threshold(round(depth.amount), "percent") if size is None else Threshold(max(1, round(size)), "bytes")
         draft.round(key, held, "an ECN threshold", units.depth(depth), units.depth(held))
-    if (probability := values.get(queue.ecn_probability)) is None:
-        return
-    if 0 < probability < 1:
-        message = f"Cumulus Linux cannot mark with a probability of {probability:g}%; the least is 1%"
-        draft.refuse(queue.ecn_probability, message, "write 1%, and raise max to keep the slope")
-    else:
-        percent = float(round(probability))
-        draft.round(queue.ecn_probability, percent, "a marking probability", f"{probability:g}%", f"{percent:g}%")
+    draft.round_probability(queue, takes_zero=True)
 
 
 def _watchdog(draft: Draft) -> None:
     values = draft.values
-    if values.get(keys.WATCHDOG) is False:
-        draft.drop(*keysets.WATCHDOG[1:])
-    elif keys.WATCHDOG in values and all(values.get(key) is Duplex.OFF for key in (*keys.PFC, keys.LINK_PAUSE)):
+    draft.drop_idle_watchdog()
+    if values.get(keys.WATCHDOG) and all(values.get(key) is Duplex.OFF for key in (*keys.PFC, keys.LINK_PAUSE)):
         message = "the Cumulus Linux watchdog runs only on a port that pauses, so it is not switched on here"
         draft.note(keys.WATCHDOG, message, "write watchdog: off")
         draft.drop(*keysets.WATCHDOG)
@@ -153,15 +131,8 @@ def _timers(draft: Draft) -> None:
 
 
 def _time(draft: Draft, key: Key[int], milliseconds: int, counts: range) -> None:
-    time, step = draft.values[key], milliseconds * MILLISECOND
-    if counts[0] * step <= time <= counts[-1] * step:
-        held = (time + step // 2) // step * step
-        draft.round(key, held, "a watchdog time", units.duration(time), units.duration(held))
-    else:
-        limits = f"from {units.duration(counts[0] * step)} to {units.duration(counts[-1] * step)}"
-        draft.refuse(
-            key, f"Cumulus Linux takes this watchdog time {limits}, not {units.duration(time)}", "use one in range"
-        )
+    step = milliseconds * MILLISECOND
+    draft.round_time(key, step, counts[0] * step, counts[-1] * step)
 
 
 def _buffers(draft: Draft) -> None:
@@ -181,11 +152,5 @@ def _buffers(draft: Draft) -> None:
         if values.get(key) == extreme:
             draft.refuse(key, "Cumulus Linux keeps at least 1% for its lossy pool", "leave the lossy pool 1% or more")
             break
-    if (alpha := values.get(keys.BUFFER_ALPHA, False)) is not False:
-        least, *_, most = alphas = list(vocabulary.ALPHAS.values())
-        if least <= alpha <= most:
-            nearest = min(alphas, key=lambda each: max(each / alpha, alpha / each))
-            draft.round(keys.BUFFER_ALPHA, nearest, "an alpha", str(alpha), str(nearest))
-        else:
-            message = f"Cumulus Linux takes an alpha from {least} to {most}, not {alpha}"
-            draft.refuse(keys.BUFFER_ALPHA, message, "use a power of two in that range")
+    if values.get(keys.BUFFER_ALPHA, False) is not False:
+        draft.round_alpha(list(vocabulary.ALPHAS.values()))

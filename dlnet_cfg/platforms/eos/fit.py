@@ -1,24 +1,18 @@
 """Desired settings as EOS will hold them."""
 
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from dlnet_cfg.fabric import keys, units
-from dlnet_cfg.fabric.keys import Key, QueueKeys
+from dlnet_cfg.fabric.keys import QueueKeys
 from dlnet_cfg.fabric.meaning import in_bytes
-from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Hardware
 from dlnet_cfg.fabric.units import MILLISECOND, SECOND
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold, Trust
-from dlnet_cfg.platforms import keysets, switch_wide
-from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
+from dlnet_cfg.platforms.base import Fit
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.eos import gnmi, models, vocabulary
 from dlnet_cfg.platforms.eos.scheduling import effective_shares
-from dlnet_cfg.platforms.shares import whole_percents
 
 _MIN_MTU = 68
 _NO_POOLS = ("EOS does not divide its buffer into pools by percent", "leave pools out; alpha bounds what a port takes")
@@ -39,9 +33,7 @@ _TIMERS = {
 @lru_cache(maxsize=1024)
 def fit(hardware: Hardware, settings: Settings) -> Fit:
     draft = Draft("EOS", settings)
-    for key in draft.values:
-        if key not in _SUPPORTED and not key.startswith(keys.FACT):
-            draft.refuse(key, *_NO_COMMAND.get(key, (f"{key} cannot be set on EOS", "leave it out, or write keep")))
+    draft.refuse_all_but(_SUPPORTED, _NO_COMMAND)
     _port(draft, hardware)
     _lanes(draft, hardware)
     _scheduling(draft)
@@ -55,11 +47,7 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
 
 
 def _port(draft: Draft, hardware: Hardware) -> None:
-    most = hardware.chip.max_mtu or models.MAX_MTU
-    mtu = draft.values.get(keys.MTU)
-    if mtu is not None and not _MIN_MTU <= mtu <= most:
-        message = f"EOS takes an IP MTU from {_MIN_MTU} to {most}, not {mtu}"
-        draft.refuse(keys.MTU, message, f"use at most {most}; the switch adds the Ethernet header itself")
+    draft.bound_mtu(_MIN_MTU, hardware.chip.max_mtu or models.MAX_MTU)
     if draft.values.get(keys.TRUST) is Trust.BOTH:
         draft.refuse(keys.TRUST, "an EOS port trusts DSCP or 802.1p, not both", "write trust: dscp")
     for key in keys.PFC:
@@ -70,29 +58,20 @@ def _port(draft: Draft, hardware: Hardware) -> None:
 def _lanes(draft: Draft, hardware: Hardware) -> None:
     values = draft.values
     if values.get(keys.TRUST) is Trust.DSCP:
-        for key in keys.PCP:
-            values.pop(key, None)
-    lanes = {values[key]: key for key in reversed(keysets.LANES) if key in values}
-    if lanes:
-        values[keys.RECLASSIFIED] = False
+        draft.drop(*keys.PCP)
     model = models.find(hardware.model)
-    queues: dict[int, int] = {}
-    for lane, key in sorted(lanes.items()):
-        if (first := queues.setdefault(lane.priority, lane.queue)) != lane.queue:
-            message = f"EOS gives a priority one queue, and priority {lane.priority} is in {first} and {lane.queue}"
-            draft.refuse(key, message, "give these classes the same queue, or different priorities")
-        elif model and model.reserves_class_7 and 7 in lane and lane.priority != lane.queue:
+    for lane, key in draft.one_queue_each():
+        values[keys.RECLASSIFIED] = False
+        if model and model.reserves_class_7 and 7 in lane and lane.priority != lane.queue:
             message = f"a {model.name} keeps priority 7 and queue 7 together, for control traffic"
             draft.refuse(key, message, "leave out the class's queue")
 
 
 def _scheduling(draft: Draft) -> None:
     values = draft.values
-    asked = {number: values[queue.share] for number, queue in enumerate(keys.QUEUE) if queue.share in values}
-    for number, percent in whole_percents(asked).items():
-        draft.round(keys.QUEUE[number].share, float(percent), "a share", f"{asked[number]:.4g}%", f"{percent}%")
-        values.setdefault(keys.QUEUE[number].strict, False)
-        if not percent and sum(asked.values()) < 99.5:
+    shares = draft.round_shares()
+    for number, percent in shares.items():
+        if not percent and sum(shares.values()) < 100:
             message = "EOS has no share of 0%: a queue without one gets a part of what the others leave"
             draft.refuse(keys.QUEUE[number].share, message, "give it 1%, or give the others 100%")
     strict = {number: values[queue.strict] for number, queue in enumerate(keys.QUEUE) if queue.strict in values}
@@ -101,7 +80,7 @@ def _scheduling(draft: Draft) -> None:
         if strict[number] and number < top:
             message = f"on EOS, strict queue {number} cannot be below round-robin queue {top}"
             draft.refuse(keys.QUEUE[number].strict, message, "give the strict classes the highest queues")
-    if asked:
+    if shares:
         _unnamed_queues(draft, top)
 
 
@@ -124,8 +103,7 @@ def _unnamed_queues(draft: Draft, top: int) -> None:
 
 def _marking(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
     values = draft.values
-    if values.get(queue.wred):
-        draft.refuse(queue.wred, "dropping early is not written for EOS", "mark with ecn instead")
+    draft.refuse_wred(queue)
     ramp = {key: values[key] for key in (queue.ecn_min, queue.ecn_max) if key in values}
     kinds = {depth.unit for depth in ramp.values()}
     if "percent" in kinds:
@@ -142,29 +120,14 @@ def _marking(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
     if values.get(queue.ecn) and len(ramp) < 2:
         message = "EOS sets ECN in one line and a threshold is kept: push uses the switch's own, compile omits the line"
         draft.note(queue.ecn, message, "give both min and max")
-    probability = values.get(queue.ecn_probability)
-    if probability is not None and probability < 1:
-        message = f"EOS cannot mark with a probability of {probability:g}%; the least is 1%"
-        draft.refuse(queue.ecn_probability, message, "write 1%, and raise max to keep the slope")
-    elif probability is not None:
-        percent = float(round(probability))
-        draft.round(queue.ecn_probability, percent, "a marking probability", f"{probability:g}%", f"{percent:g}%")
+    draft.round_probability(queue, takes_zero=False)
 
 
 def _watchdog(draft: Draft) -> None:
     values = draft.values
-    if values.get(keys.WATCHDOG) is False:
-        for unused in set(keysets.WATCHDOG) - {keys.WATCHDOG}:
-            values.pop(unused, None)
-    for key, (step, least, most) in _TIMERS.items():
-        if (time := values.get(key)) is None:
-            continue
-        if least <= time <= most:
-            held = (time + step // 2) // step * step
-            draft.round(key, held, "a watchdog time", units.duration(time), units.duration(held))
-        else:
-            limits = f"from {units.duration(least)} to {units.duration(most)}"
-            draft.refuse(key, f"EOS takes this watchdog time {limits}, not {units.duration(time)}", "use one in range")
+    draft.drop_idle_watchdog()
+    for key, limits in _TIMERS.items():
+        draft.round_time(key, *limits)
     if values.get(keys.WATCHDOG_ACTION) == "forward":
         draft.refuse(keys.WATCHDOG_ACTION, "the EOS watchdog cannot forward a stuck queue", "write action: drop")
     if values.get(keys.WATCHDOG):
@@ -183,19 +146,9 @@ def _buffers(draft: Draft, hardware: Hardware) -> None:
             message = f"a {hardware.model} has deep buffers, and no {word} to set"
             draft.refuse(key, message, "write buffers: keep for these switches")
         elif key == keys.BUFFER_ALPHA:
-            _alpha(draft, value)
+            draft.round_alpha(vocabulary.ALPHAS)
         elif value < 1:
             draft.refuse(key, f"EOS has no {word} of {units.size(value)}", "leave it out, or write keep")
-
-
-def _alpha(draft: Draft, alpha: Fraction) -> None:
-    least, *_, most = vocabulary.ALPHAS
-    if least <= alpha <= most:
-        nearest = min(vocabulary.ALPHAS, key=lambda each: max(each / alpha, alpha / each))
-        draft.round(keys.BUFFER_ALPHA, nearest, "an alpha", str(alpha), str(nearest))
-    else:
-        message = f"EOS takes an alpha from {least} to {most}, not {alpha}"
-        draft.refuse(keys.BUFFER_ALPHA, message, "use a power of two in that range")
 
 
 def _balancing(draft: Draft, hardware: Hardware) -> None:
@@ -206,74 +159,3 @@ def _balancing(draft: Draft, hardware: Hardware) -> None:
     elif mode == "per-packet":
         message = "no source confirms the EOS command that balances each packet"
         draft.refuse(keys.LOAD_BALANCING, message, "write flowlet; or write keep, and set it by hand")
-
-
-def _amount(key: Key[Any], value: Any) -> str:
-    if value is False:
-        return "the platform's own"
-    return str(value) if key == keys.BUFFER_ALPHA else units.size(value)
-
-
-def _switch_wide(settings: Settings) -> Iterator[tuple[str, str, Key[Any]]]:
-    """What a port asks of the whole switch: the subject, the value in words, and the key that asks."""
-    for name, field in (("DSCP", keys.DSCP), ("802.1p value", keys.PCP)):
-        for value, key in enumerate(field):
-            if lane := settings.get(key):
-                yield f"priority for {name} {value}", str(lane.priority), key
-                yield f"queue for priority {lane.priority}", str(lane.queue), key
-    for timer, word in vocabulary.WATCHDOG_TIMERS.items():
-        if timer in settings:
-            yield f"watchdog {word}", units.duration(settings[timer]), timer
-    if keys.WATCHDOG_ACTION in settings:
-        yield "watchdog action", settings[keys.WATCHDOG_ACTION], keys.WATCHDOG_ACTION
-    for buffer, word in vocabulary.BUFFER_WORDS.items():
-        if buffer in settings:
-            yield word, _amount(buffer, settings[buffer]), buffer
-
-
-@lru_cache(maxsize=256)
-def _disagreements(distinct: tuple[Settings, ...]) -> list[tuple[Settings, Settings, str, str, str, Key[Any]]]:
-    """The first disagreement of each kind between two ports' settings; the rest have the same cause."""
-    first: dict[str, tuple[str, Settings]] = {}
-    found = {}
-    for settings in distinct:
-        for subject, value, key in _switch_wide(settings):
-            held, holder = first.setdefault(subject, (value, settings))
-            if held != value and holder is not settings:
-                kind = (settings, holder, key in keysets.LANES or key)
-                if kind not in found:
-                    found[kind] = (settings, holder, subject, value, held, key)
-    return list(found.values())
-
-
-def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
-    distinct = tuple(dict.fromkeys(settings.values()))
-    if len(distinct) < 2:
-        return []
-    services = switch_wide.conflicts("an EOS switch", settings, vocabulary.SERVICES)
-    return [*_refusals(settings, distinct), *_spills(settings, distinct), *services]
-
-
-def _spills(settings: Mapping[str, Settings], distinct: tuple[Settings, ...]) -> Iterator[Conflict]:
-    """A buffer setting that only some ports ask for reaches the others too."""
-    for key, word in vocabulary.BUFFER_WORDS.items():
-        asked = {_amount(key, each[key]) for each in distinct if key in each}
-        if len(asked) == 1 and any(key not in each for each in distinct):
-            keeping = [name for name in settings if key not in settings[name]]
-            message = f"an EOS switch has one {word}, so {asked.pop()} also holds on {summary(keeping)}"
-            fix = "set it on all of the switch's ports, so that it is checked on all of them"
-            yield Conflict(tuple(settings), Limitation("setting-approximated", key, message, fix))
-
-
-def _refusals(settings: Mapping[str, Settings], distinct: tuple[Settings, ...]) -> list[Conflict]:
-    if not _disagreements(distinct):
-        return []
-    ports = {one: tuple(name for name in settings if settings[name] is one) for one in distinct}
-    found = []
-    # The most common settings go first, so that the odd ones out are blamed.
-    for odd, usual, subject, value, held, key in _disagreements(tuple(sorted(ports, key=lambda s: -len(ports[s])))):
-        asked = f"{value} on {summary(ports[odd])} and {held} on {summary(ports[usual])}"
-        message = f"an EOS switch has one {subject}, but it is {asked}"
-        limitation = Limitation("unsupported-setting", key, message, "give all of the switch's ports the same value")
-        found.append(Conflict(ports[odd] + ports[usual], limitation))
-    return found

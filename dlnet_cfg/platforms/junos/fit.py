@@ -10,7 +10,7 @@ from dlnet_cfg.fabric.keys import Key, QueueKeys
 from dlnet_cfg.fabric.meaning import in_bytes
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Chip, Hardware
+from dlnet_cfg.fabric.topology import Chip, Device, Hardware
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Threshold, Trust
 from dlnet_cfg.platforms import switch_wide, telemetry
@@ -18,15 +18,14 @@ from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.junos import models
 from dlnet_cfg.platforms.junos.found import QOS
-from dlnet_cfg.platforms.keysets import LANES, POOLS, WATCHDOG
-from dlnet_cfg.platforms.shares import whole_percents
+from dlnet_cfg.platforms.keysets import POOLS
 
 POLLS = (100, 10, 1)  # milliseconds
 FALLBACK_RAMP = (55, 90, 100)  # Juniper's own, for what an intent keeps and a switch does not have
 _MIN_MTU = 256
 _SERVICES = (keys.LOAD_BALANCING, *keys.TELEMETRY)
 _SUPPORTED = frozenset((*QOS, *POOLS, *_SERVICES, keys.MTU, keys.LINK_PAUSE, keys.RECLASSIFIED))
-_NO_COMMAND = {
+_NO_COMMAND: dict[Key[Any], tuple[str, str]] = {
     keys.BUFFER_ALPHA: ("which alpha each step of Junos's dynamic-threshold stands for is not confirmed", "keep it"),
     keys.HEADROOM: ("Junos works out a port's headroom itself", "give buffers.cable_length instead"),
     keys.HEADROOM_POOL: ("Junos's headroom pool is what the other pools leave", "give buffers.pools instead"),
@@ -36,12 +35,10 @@ _NO_COMMAND = {
 @lru_cache(maxsize=1024)
 def fit(hardware: Hardware, settings: Settings) -> Fit:
     draft = Draft("Junos", settings)
-    for key in draft.values:
-        if key not in _SUPPORTED and not key.startswith(keys.FACT):
-            draft.refuse(key, *_NO_COMMAND.get(key, (f"{key} cannot be set on Junos", "leave it out, or write keep")))
+    draft.refuse_all_but(_SUPPORTED, _NO_COMMAND)
     _port(draft, hardware.chip)
     _lanes(draft)
-    _shares(draft)
+    draft.round_shares()
     _buffers(draft)
     for queue in keys.QUEUE:
         _marking(draft, queue, hardware.chip)
@@ -51,10 +48,7 @@ def fit(hardware: Hardware, settings: Settings) -> Fit:
 
 
 def _port(draft: Draft, chip: Chip) -> None:
-    most, mtu = chip.max_mtu or models.MAX_MTU, draft.values.get(keys.MTU)
-    if mtu is not None and not _MIN_MTU <= mtu <= most:
-        message = f"Junos takes an IP MTU from {_MIN_MTU} to {most}, not {mtu}"
-        draft.refuse(keys.MTU, message, f"use at most {most}; we add the Ethernet header, which Junos counts")
+    draft.bound_mtu(_MIN_MTU, chip.max_mtu or models.MAX_MTU, "we add the Ethernet header, which Junos counts")
     for key in keys.PFC:
         if draft.values.get(key) in (Duplex.RX, Duplex.TX):
             draft.refuse(key, "PFC in one direction only is not written for Junos", "switch it on or off")
@@ -63,26 +57,18 @@ def _port(draft: Draft, chip: Chip) -> None:
 def _lanes(draft: Draft) -> None:
     values = draft.values
     trust = values.get(keys.TRUST)
-    for key in keys.DSCP if trust is Trust.PCP else () if trust is Trust.BOTH else keys.PCP:
-        values.pop(key, None)
-    lanes = {values[key]: key for key in reversed(LANES) if key in values}
-    paused = {lane for lane in lanes if values.get(keys.PFC[lane.priority]) is Duplex.ON}
+    draft.drop(*(keys.DSCP if trust is Trust.PCP else () if trust is Trust.BOTH else keys.PCP))
+    lanes = draft.lanes()
+    paused = {lane for lane, _ in lanes if values.get(keys.PFC[lane.priority]) is Duplex.ON}
     if lanes:
         values[keys.RECLASSIFIED] = False
     if trust is Trust.BOTH and paused:
         message = "a Junos port pauses by DSCP or by 802.1p: with both trusted, frames that are not IP are not paused"
         draft.note(keys.TRUST, message, "write trust: dscp")
-    for lane, key in sorted(lanes.items()):
+    for lane, key in lanes:
         if values.get(keys.PFC[lane.priority]) is Duplex.OFF and any(each.queue == lane.queue for each in paused):
             message = f"a Junos queue is lossless or lossy as a whole, and queue {lane.queue} is asked to be both"
             draft.refuse(key, message, "give the class without PFC another queue")
-
-
-def _shares(draft: Draft) -> None:
-    asked = {number: draft.values[each.share] for number, each in enumerate(keys.QUEUE) if each.share in draft.values}
-    for number, percent in whole_percents(asked).items():
-        draft.percent(keys.QUEUE[number].share, percent, "a share")
-        draft.values.setdefault(keys.QUEUE[number].strict, False)
 
 
 def _buffers(draft: Draft) -> None:
@@ -118,8 +104,7 @@ def _estimate(draft: Draft, sizes: Mapping[Key[Any], float], chip: Chip) -> None
 
 def _marking(draft: Draft, queue: QueueKeys, chip: Chip) -> None:
     values = draft.values
-    if values.get(queue.wred):
-        draft.refuse(queue.wred, "dropping early is not written for Junos", "mark with ecn instead")
+    draft.refuse_wred(queue)
     ramp = {key: values[key] for key in (queue.ecn_min, queue.ecn_max) if key in values}
     sized = {key: in_bytes(depth, chip.cell) for key, depth in ramp.items() if depth.unit != "percent"}
     if sized and (None in sized.values() or not chip.buffer):
@@ -148,9 +133,7 @@ def _fills(draft: Draft, ramp: Mapping[Key[Any], Threshold]) -> None:
 
 def _watchdog(draft: Draft) -> None:
     values = draft.values
-    if values.get(keys.WATCHDOG) is False:
-        for unused in WATCHDOG[1:]:
-            values.pop(unused, None)
+    draft.drop_idle_watchdog()
     if (poll := values.get(keys.WATCHDOG_POLL)) is not None:
         held = min((each * MILLISECOND for each in POLLS), key=lambda each: max(each, poll) / max(1, min(each, poll)))
         draft.round(keys.WATCHDOG_POLL, held, "a polling interval", units.duration(poll), units.duration(held))
@@ -163,7 +146,7 @@ def _watchdog(draft: Draft) -> None:
         draft.refuse(keys.WATCHDOG_ACTION, f"the Junos watchdog drops or forwards, and cannot {action}", "write drop")
 
 
-def conflicts(settings: Mapping[str, Settings]) -> Iterator[Conflict]:
+def conflicts(device: Device, settings: Mapping[str, Settings]) -> Iterator[Conflict]:
     """All of QoS but the shared buffer is bound port by port."""
     yield from switch_wide.conflicts("a Junos switch", settings, _SERVICES)
     for key in POOLS:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dlnet_cfg.platforms.base import Capture, Outline
+from dlnet_cfg.platforms.base import Capture, Outline, Reading
 from dlnet_cfg.platforms.junos.ports import Port, ports
 from dlnet_cfg.platforms.junos.tree import Config, Node
 
@@ -21,7 +21,8 @@ def _can_forward(port: Port) -> bool:
     return port.in_use or port.bridged or "inet6" in families or bool(port.families("inet", "unnumbered-address"))
 
 
-def outline(config: Config, texts: Capture) -> Outline:
+def outline(reading: Reading[Config], texts: Capture) -> Outline:
+    config = reading.tree
     release = _RELEASE.search("\n".join(texts.values()))
     found = ports(config, None)
     speeds = {}

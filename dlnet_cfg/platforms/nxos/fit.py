@@ -17,7 +17,6 @@ from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
 from dlnet_cfg.platforms.nxos import dlb, found, gnmi, models, queuing, watchdog
 from dlnet_cfg.platforms.nxos.tree import Block
-from dlnet_cfg.platforms.shares import whole_percents
 
 _MIN_MTU = 576
 _DEEPEST = 52_428_800
@@ -77,9 +76,8 @@ def _trust(draft: Draft) -> None:
     """There is no trust command: a port trusts the fields that its policy matches on, and has no map for the other."""
     values, trust = draft.values, draft.values.get(keys.TRUST)
     by_dscp = trust is Trust.DSCP or (trust is None and any(key in values for key in keys.DSCP))
-    for key in keys.PCP if by_dscp else keys.DSCP if trust is Trust.PCP else ():
-        values.pop(key, None)
-    if any(key in values for key in (*keys.DSCP, *keys.PCP)):
+    draft.drop(*(keys.PCP if by_dscp else keys.DSCP if trust is Trust.PCP else ()))
+    if draft.lanes():
         values[keys.RECLASSIFIED] = False
 
 
@@ -103,10 +101,7 @@ def _lanes(draft: Draft) -> None:
 
 def _scheduling(draft: Draft) -> None:
     values = draft.values
-    asked = {number: values[queue.share] for number, queue in enumerate(keys.QUEUE) if queue.share in values}
-    for number, percent in whole_percents(asked).items():
-        draft.round(keys.QUEUE[number].share, float(percent), "a share", f"{asked[number]:.4g}%", f"{percent}%")
-        values.setdefault(keys.QUEUE[number].strict, False)
+    draft.round_shares()
     lowest = next((number for number, queue in enumerate(keys.QUEUE) if values.get(queue.strict)), None)
     if lowest is None:
         return
@@ -139,8 +134,7 @@ def _thresholds(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
 
 def _marking(draft: Draft, queue: QueueKeys) -> None:
     values = draft.values
-    if values.get(queue.wred):
-        draft.refuse(queue.wred, "dropping early is not written for NX-OS", "mark with ecn instead")
+    draft.refuse_wred(queue)
     if values.get(queue.ecn) and not all(
         key in values for key in (queue.ecn_min, queue.ecn_max, queue.ecn_probability)
     ):
@@ -148,20 +142,12 @@ def _marking(draft: Draft, queue: QueueKeys) -> None:
         usual = f"{units.size(low)} to {units.size(high)} at {percent}%"
         message = f"NX-OS sets ECN in one line and a part is kept; where a switch has none, it is taken from {usual}"
         draft.note(queue.ecn, message, "give min, max and probability")
-    probability = values.get(queue.ecn_probability)
-    if probability is not None and probability < 1:
-        message = f"NX-OS cannot mark with a probability of {probability:g}%; the least is 1%"
-        draft.refuse(queue.ecn_probability, message, "write 1%, and raise max to keep the slope")
-    elif probability is not None:
-        whole = float(round(probability))
-        draft.round(queue.ecn_probability, whole, "a marking probability", f"{probability:g}%", f"{whole:g}%")
+    draft.round_probability(queue, takes_zero=False)
 
 
 def _watchdog(draft: Draft) -> None:
     values = draft.values
-    if values.get(keys.WATCHDOG) is False:
-        for unused in keysets.WATCHDOG[1:]:
-            values.pop(unused, None)
+    draft.drop_idle_watchdog()
     if (action := values.get(keys.WATCHDOG_ACTION)) in ("forward", "shutdown"):
         draft.refuse(
             keys.WATCHDOG_ACTION, f"the NX-OS watchdog drops or alerts; it has no {action}", "write action: drop"

@@ -2,7 +2,7 @@
 
 import re
 
-from dlnet_cfg.platforms.base import Capture, Outline
+from dlnet_cfg.platforms.base import Capture, Outline, Reading
 from dlnet_cfg.platforms.nxos import capture
 from dlnet_cfg.platforms.nxos.models import PORT_CHANNEL
 from dlnet_cfg.platforms.nxos.tree import Config
@@ -11,7 +11,8 @@ _RELEASE = re.compile(r"^version ([0-9][\w.()]*)", re.M)
 _SPEED = re.compile(r"speed ([0-9]{3,7})")  # megabits a second
 
 
-def outline(config: Config, texts: Capture) -> Outline:
+def outline(reading: Reading[Config], texts: Capture) -> Outline:
+    config = reading.tree
     file, text = next(iter(texts.items()))
     speeds, heading = {}, ""
     for row in capture.read(file, text).rows:

@@ -1,31 +1,15 @@
 """Community SONiC."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from dataclasses import replace
+from typing import ClassVar
 
 from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Chip, Device, Hardware
-from dlnet_cfg.platforms.base import (
-    Cages,
-    Capture,
-    Change,
-    Conflict,
-    Fit,
-    Outline,
-    Platform,
-    PortFault,
-    Published,
-    Reading,
-    Starter,
-)
-from dlnet_cfg.platforms.sonic import capture as captures
-from dlnet_cfg.platforms.sonic import change, effective, fit, models, render
-from dlnet_cfg.platforms.sonic.outline import outline
+from dlnet_cfg.fabric.topology import Device
+from dlnet_cfg.platforms.base import Published, Reading, Starter
+from dlnet_cfg.platforms.sonic import capture, change, effective, fit, models, outline, render
 from dlnet_cfg.platforms.sonic.tree import Config
-
-if TYPE_CHECKING:
-    from dlnet_cfg.fabric.counters import Counters
-    from dlnet_cfg.platforms.driver import Connect
+from dlnet_cfg.platforms.switch import Parts, Switch
 
 _STOCK = "SONiC's stock QoS (sonic-buildimage)"
 _STARTER = Starter(
@@ -37,67 +21,33 @@ _STARTER = Starter(
 )
 
 
-class Sonic(Platform[Config]):
+class Sonic(Switch[Config]):
     name = "sonic"
-    is_nic = False
     sizes_headroom = True
     options: ClassVar[Mapping[str, Sequence[str]]] = {"buffer_model": models.BUFFER_MODELS}
 
-    def models(self) -> Sequence[str]:
-        return tuple(models.table())
-
-    def chip(self, model: str | None) -> Chip:
-        return models.chip(model)
-
-    def port_name(self, hardware: Hardware, name: str) -> str:
-        return models.port_name(hardware.model, name)
-
-    def cages(self, hardware: Hardware, speed: int) -> Cages:
-        return models.cages(hardware.model, speed)
-
-    def port_faults(self, hardware: Hardware, speeds: Mapping[str, int | None]) -> Sequence[PortFault]:
-        return models.port_faults(hardware.model, speeds)
-
-    def starter(self) -> Starter:
-        return _STARTER
-
-    def fit(self, hardware: Hardware, settings: Settings) -> Fit:
-        return fit.fit(hardware, settings)
-
-    def conflicts(self, device: Device, settings: Mapping[str, Settings]) -> Sequence[Conflict]:
-        return fit.conflicts(settings)
-
-    def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
-        return render.render(device, settings)
-
-    def recognises(self, text: str) -> bool:
-        return captures.recognises(text)
-
-    def parse(self, capture: Capture, device: Device | None = None) -> Reading[Config]:
-        return effective.read(captures.read(capture), device)
-
-    def outline(self, reading: Reading[Config], capture: Capture) -> Outline:
-        return outline(reading.tree)
-
-    def health(self, capture: Capture) -> Mapping[str, "Counters"]:
-        from dlnet_cfg.platforms.sonic.counters import health
-
-        return health(capture)
-
-    def change(
-        self,
-        reading: Reading[Config],
-        device: Device,
-        settings: Mapping[str, Settings],
-        *,
-        intended: Mapping[str, Settings],
-    ) -> Change[Config]:
-        return change.change(reading, device, settings, intended)
-
-    def driver(self) -> "Connect":
-        from dlnet_cfg.platforms.sonic.driver import SonicDriver
-
-        return SonicDriver
+    def holding(self, device: Device, settings: Mapping[str, Settings]) -> Reading[Config]:
+        """A compiled file leaves its ports down, and those are never bounced. It may lack the watchdog's poll too."""
+        config = capture.read(self.render(device, settings))
+        ports = {port: {**config.row("PORT", port), "admin_status": "up"} for port in settings}
+        watchdog = {"GLOBAL": {"POLL_INTERVAL": "100"}, **config.tables.get("PFC_WD", {})}
+        return effective.read(replace(config, tables={**config.tables, "PORT": ports, "PFC_WD": watchdog}), device)
 
 
-PLATFORM = Sonic()
+PLATFORM = Sonic(
+    Parts(
+        models=models.table,
+        chip=models.chip,
+        port_name=models.port_name,
+        cages=models.cages,
+        port_faults=models.faults,
+        starter=_STARTER,
+        fit=fit.fit,
+        conflicts=fit.conflicts,
+        render=render.render,
+        recognises=capture.recognises,
+        parse=lambda texts, device: effective.read(capture.read(texts), device),
+        outline=outline.outline,
+        change=change.change,
+    )
+)

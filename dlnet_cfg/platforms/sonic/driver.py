@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms import lldp, templates
 from dlnet_cfg.platforms.base import Capture
-from dlnet_cfg.platforms.driver import Driver, Status
+from dlnet_cfg.platforms.driver import Connect, Driver, Status
 from dlnet_cfg.platforms.linux.shell import system_path
 from dlnet_cfg.platforms.linux.watchdog import checked_name
 from dlnet_cfg.platforms.sonic import counters, patch, tree
@@ -102,3 +102,6 @@ class SonicDriver(Driver):
 
     def close(self) -> None:
         self._switch.close()
+
+
+CONNECT: Connect = SonicDriver

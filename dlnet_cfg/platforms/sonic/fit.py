@@ -9,13 +9,12 @@ from dlnet_cfg.fabric.keys import QueueKeys
 from dlnet_cfg.fabric.meaning import in_bytes
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Hardware
+from dlnet_cfg.fabric.topology import Device, Hardware
 from dlnet_cfg.fabric.units import MILLISECOND, SECOND
 from dlnet_cfg.fabric.values import ClassRole, Duplex, Threshold, Trust
-from dlnet_cfg.platforms import keysets, switch_wide
+from dlnet_cfg.platforms import switch_wide
 from dlnet_cfg.platforms.base import Conflict, Fit, Limitation
 from dlnet_cfg.platforms.draft import Draft
-from dlnet_cfg.platforms.shares import whole_percents
 from dlnet_cfg.platforms.sonic import gnmi, models, vocabulary
 
 _MIN_MTU = 68
@@ -49,10 +48,7 @@ def _port(draft: Draft, hardware: Hardware) -> None:
                 draft.refuse(key, "community SONiC has no dynamic load balancing", "write ecmp for these switches")
         elif key not in vocabulary.WRITABLE and key not in keys.TELEMETRY and not key.startswith(keys.FACT):
             draft.refuse(key, f"{key} cannot be set on SONiC", "leave it out, or write keep")
-    most, mtu = hardware.chip.max_mtu or models.MAX_MTU, draft.values.get(keys.MTU)
-    if mtu is not None and not _MIN_MTU <= mtu <= most:
-        message = f"SONiC takes an IP MTU from {_MIN_MTU} to {most}, not {mtu}"
-        draft.refuse(keys.MTU, message, f"use at most {most}; the switch adds the Ethernet header itself")
+    draft.bound_mtu(_MIN_MTU, hardware.chip.max_mtu or models.MAX_MTU)
     if draft.values.get(keys.LINK_PAUSE, Duplex.OFF) is not Duplex.OFF:
         draft.refuse(keys.LINK_PAUSE, "SONiC has no setting for link-level pause", "use PFC")
 
@@ -61,15 +57,9 @@ def _lanes(draft: Draft) -> None:
     """A port trusts whatever it has a map for."""
     values = draft.values
     trust = values.get(keys.TRUST, Trust.DSCP)
-    for unused in {Trust.DSCP: keys.PCP, Trust.PCP: keys.DSCP}.get(trust, ()):
-        values.pop(unused, None)
-    lanes = {values[key]: key for key in reversed(keysets.LANES) if key in values}
-    queues: dict[int, int] = {}
-    for lane, key in sorted(lanes.items()):
-        if (first := queues.setdefault(lane.priority, lane.queue)) != lane.queue:
-            message = f"SONiC gives a priority one queue, and priority {lane.priority} is in {first} and {lane.queue}"
-            draft.refuse(key, message, "give these classes the same queue, or different priorities")
-        elif lane.priority != lane.queue and values.get(keys.PFC[lane.priority]) is Duplex.ON:
+    draft.drop(*{Trust.DSCP: keys.PCP, Trust.PCP: keys.DSCP}.get(trust, ()))
+    for lane, key in draft.one_queue_each():
+        if lane.priority != lane.queue and values.get(keys.PFC[lane.priority]) is Duplex.ON:
             message = f"SONiC buffers and watches lossless priority {lane.priority} in its own queue, not {lane.queue}"
             draft.refuse(key, message, "leave out the class's queue")
     named = [key for key in keys.DSCP if key in values]
@@ -92,13 +82,10 @@ def _pauses(draft: Draft) -> None:
 
 def _scheduling(draft: Draft) -> None:
     values = draft.values
-    asked = {number: values[queue.share] for number, queue in enumerate(keys.QUEUE) if queue.share in values}
-    for number, percent in whole_percents(asked).items():
-        draft.round(keys.QUEUE[number].share, float(percent), "a share", f"{asked[number]:.4g}%", f"{percent}%")
-        values.setdefault(keys.QUEUE[number].strict, False)
+    shares = draft.round_shares()
     classes = values.get(keys.CLASSES, ())
     has_default = values.get(keys.UNLISTED) != "keep" and any(each.role is ClassRole.DEFAULT for each in classes)
-    if has_default and round(sum(asked.values())) == 100:
+    if has_default and sum(shares.values()) == 100:
         # Weights are a ratio, so one that is left on an idle queue would dilute ours.
         for queue in keys.QUEUE:
             if not values.setdefault(queue.strict, False):
@@ -107,8 +94,7 @@ def _scheduling(draft: Draft) -> None:
 
 def _marking(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
     values = draft.values
-    if values.get(queue.wred):
-        draft.refuse(queue.wred, "dropping early is not written for SONiC", "mark with ecn instead")
+    draft.refuse_wred(queue)
     ramp = {key: values[key] for key in (queue.ecn_min, queue.ecn_max) if key in values}
     for key, depth in ramp.items():
         if (size := in_bytes(depth, cell)) is None:
@@ -121,33 +107,17 @@ def _marking(draft: Draft, queue: QueueKeys, cell: int | None) -> None:
         stock = " to ".join(map(units.size, vocabulary.STOCK_RAMP))
         message = f"SONiC has no ECN thresholds of its own; a queue that has none set gets {stock}"
         draft.note(queue.ecn, message, "give both min and max")
-    probability = values.get(queue.ecn_probability)
-    if probability is not None and 0 < probability < 1:
-        message = f"SONiC cannot mark with a probability of {probability:g}%; the least is 1%"
-        draft.refuse(queue.ecn_probability, message, "write 1%, and raise max to keep the slope")
-    elif probability is not None:
-        percent = float(round(probability))
-        draft.round(queue.ecn_probability, percent, "a marking probability", f"{probability:g}%", f"{percent:g}%")
+    draft.round_probability(queue, takes_zero=True)
 
 
 def _watchdog(draft: Draft) -> None:
     values = draft.values
-    if values.get(keys.WATCHDOG) is False:
-        for unused in set(keysets.WATCHDOG) - {keys.WATCHDOG}:
-            values.pop(unused, None)
+    draft.drop_idle_watchdog()
     for key, most in _TIMERS.items():
-        if (time := values.get(key)) is None:
-            continue
-        if not _SHORTEST_TIMER <= time <= most:
-            limits = f"from {units.duration(_SHORTEST_TIMER)} to {units.duration(most)}"
-            draft.refuse(
-                key, f"SONiC takes this watchdog time {limits}, not {units.duration(time)}", "use one in range"
-            )
-        elif key != keys.WATCHDOG_POLL and time < values.get(keys.WATCHDOG_POLL, 0):
+        if _SHORTEST_TIMER <= values.get(key, 0) < values.get(keys.WATCHDOG_POLL, 0):
             draft.refuse(key, "SONiC takes no watchdog time below the poll interval", "lower poll")
         else:
-            held = round(time / MILLISECOND) * MILLISECOND
-            draft.round(key, held, "a watchdog time", units.duration(time), units.duration(held))
+            draft.round_time(key, MILLISECOND, _SHORTEST_TIMER, most)
     if values.get(keys.WATCHDOG_ACTION) == "shutdown":
         draft.refuse(keys.WATCHDOG_ACTION, "the SONiC watchdog cannot shut a port", "write action: drop")
 
@@ -176,7 +146,7 @@ def _cable(draft: Draft, hardware: Hardware) -> None:
         values[keys.HEADROOM_SOURCE] = "unlisted"
 
 
-def conflicts(settings: Mapping[str, Settings]) -> list[Conflict]:
+def conflicts(device: Device, settings: Mapping[str, Settings]) -> list[Conflict]:
     return [*_polls(settings), *switch_wide.conflicts("a SONiC switch", settings, keys.TELEMETRY)]
 
 

@@ -101,7 +101,7 @@ def cages(model: str | None, speed: int) -> Cages:
     )
 
 
-def port_faults(model: str | None, speeds: Mapping[str, int | None]) -> list[PortFault]:
+def faults(model: str | None, speeds: Mapping[str, int | None]) -> list[PortFault]:
     row = find(model)
     if row is None:
         return []

@@ -1,10 +1,11 @@
 """What CONFIG_DB says of the switch itself."""
 
-from dlnet_cfg.platforms.base import Outline
+from dlnet_cfg.platforms.base import Capture, Outline, Reading
 from dlnet_cfg.platforms.sonic.tree import Config
 
 
-def outline(config: Config) -> Outline:
+def outline(reading: Reading[Config], texts: Capture) -> Outline:
+    config = reading.tree
     rows = {port: config.row("PORT", port) for port in config.ports}
     hwsku = config.metadata.get("hwsku")
     return Outline(
