@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import json
-import time
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -16,37 +15,31 @@ from dlnet_cfg.lab.cumulus.revisions import Revision
 from dlnet_cfg.lab.cumulus.status import operational
 from dlnet_cfg.lab.cumulus.switch import Switch
 from dlnet_cfg.lab.cumulus.tree import NvueError, Path, Tree, branch, clone, difference, find
-from dlnet_cfg.lab.device import Device, Site, Verdict
+from dlnet_cfg.lab.device import Site, Verdict
 from dlnet_cfg.lab.faults import Fault
 from dlnet_cfg.lab.forwarding import Forwarding
 from dlnet_cfg.lab.https import HttpsServer, Request, Response
+from dlnet_cfg.lab.switching import TimedSwitchDevice, Timer
 
 _APPLY_SECONDS = 0.03  # long enough that the reply to an apply comes first
 
 
-class CumulusSwitch(Device):
+class CumulusSwitch(TimedSwitchDevice):
     def __init__(self, spec: DeviceSpec, site: Site) -> None:
-        super().__init__(spec, site)
         self._switch = Switch(spec)
         self._store = self._switch.store
+        super().__init__(spec, site, self._switch)
         self._server = HttpsServer(self, self._serve)
-        self._alarm: asyncio.TimerHandle | None = None
         self._applying: dict[str, asyncio.TimerHandle] = {}
-        self._links = self._link_settings()
 
     async def listen(self) -> int:
         return await self._server.listen()
 
     async def close(self) -> None:
-        for handle in filter(None, (self._alarm, *self._applying.values())):
+        self._stop_alarm()
+        for handle in self._applying.values():
             handle.cancel()
         await self._server.close()
-
-    def running_config(self) -> str:
-        return self._switch.running_config()
-
-    def startup_config(self) -> str:
-        return self._switch.startup_config()
 
     async def execute(self, text: str) -> str:
         before = self._store.applied
@@ -182,25 +175,13 @@ class CumulusSwitch(Device):
             self._store.save()
         return {"state": "save"}
 
-    def _follow_config(self) -> None:
-        """Bring the traffic, the links and the alarm in line with the store."""
-        self.changed()
-        links = self._link_settings()
-        for port, settings in links.items():
-            if settings != self._links[port]:
-                self.bounce(port)
-        self._links = links
-        if self._alarm:
-            self._alarm.cancel()
-        if timer := self._store.timer:
-            self._alarm = asyncio.get_running_loop().call_later(timer.deadline - time.monotonic(), self._expire)
+    def _timer(self) -> Timer | None:
+        return self._store.timer
 
-    def _expire(self) -> None:
-        self._store.end_timer(revert=self.can_undo)
-        self._follow_config()
+    def _end_timer(self, *, revert: bool) -> None:
+        self._store.end_timer(revert=revert)
 
     def _link_settings(self) -> dict[str, tuple[Any, ...]]:
-        """The settings that retrain a link."""
         interfaces = branch(self._store.applied, "interface")
         return {
             port: (state.ip_mtu, *(find(interfaces, port, "link", leaf) for leaf in ("speed", "fec")))

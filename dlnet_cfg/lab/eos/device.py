@@ -2,52 +2,41 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from http import HTTPStatus
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.device import Device, Site
+from dlnet_cfg.lab.device import Site
 from dlnet_cfg.lab.eos import eapi, ports
-from dlnet_cfg.lab.eos.factory import Cable
 from dlnet_cfg.lab.eos.hardware import DEFAULT_RELEASE
 from dlnet_cfg.lab.eos.shell import Shell
 from dlnet_cfg.lab.eos.status import Status
 from dlnet_cfg.lab.eos.switch import Switch
 from dlnet_cfg.lab.forwarding import Forwarding
 from dlnet_cfg.lab.https import HttpsServer, Request, Response
+from dlnet_cfg.lab.switching import TimedSwitchDevice, Timer, cables
 
 # They report a pending commit timer differently, so a lab whose blueprint names no release has both.
 _RELEASES = (DEFAULT_RELEASE, "4.31.5M")
 
 
-class EosSwitch(Device):
+class EosSwitch(TimedSwitchDevice):
     def __init__(self, spec: DeviceSpec, site: Site) -> None:
-        super().__init__(spec, site)
         release = spec.release or _RELEASES[site.index % len(_RELEASES)]
-        self._switch = Switch(replace(spec, release=release), self._cables())
+        self._switch = Switch(replace(spec, release=release), cables(spec, site))
         self._store, self._hardware = self._switch.store, self._switch.hardware
+        super().__init__(spec, site, self._switch)
         self._status = Status(self, self._switch).commands()
         self._server = HttpsServer(self, self._serve)
-        self._alarm: asyncio.TimerHandle | None = None
-        self._speeds = self._port_speeds()
 
     async def listen(self) -> int:
         return await self._server.listen()
 
     async def close(self) -> None:
-        if self._alarm:
-            self._alarm.cancel()
+        self._stop_alarm()
         await self._server.close()
-
-    def running_config(self) -> str:
-        return self._switch.running_config()
-
-    def startup_config(self) -> str:
-        return self._switch.startup_config()
 
     async def execute(self, text: str) -> str:
         shell = Shell(self._store, self._hardware, self._status)
@@ -80,33 +69,12 @@ class EosSwitch(Device):
                 return None
         return Response(HTTPStatus.OK, json.dumps(answer).encode())
 
-    def _follow_config(self) -> None:
-        """Bring the traffic, the links and the alarm in line with the store."""
-        self.changed()
-        speeds = self._port_speeds()
-        for port, speed in speeds.items():
-            if speed != self._speeds[port]:
-                self.bounce(port)
-        self._speeds = speeds
-        if self._alarm:
-            self._alarm.cancel()
-        if timer := self._store.timer:
-            self._alarm = asyncio.get_running_loop().call_later(timer.deadline - time.monotonic(), self._expire)
+    def _timer(self) -> Timer | None:
+        return self._store.timer
 
-    def _expire(self) -> None:
-        self._store.end_timer(revert=self.can_undo)
-        self._follow_config()
+    def _end_timer(self, *, revert: bool) -> None:
+        self._store.end_timer(revert=revert)
 
-    def _port_speeds(self) -> dict[str, tuple[str, str]]:
-        """The settings that retrain a link."""
+    def _link_settings(self) -> dict[str, tuple[str, str]]:
         sections = {p.name: self._store.running.section(f"interface {n}") for n, p in self._hardware.cabled.items()}
         return {name: (port.line("speed"), port.line("error-correction encoding")) for name, port in sections.items()}
-
-    def _cables(self) -> dict[str, Cable]:
-        cables = {}
-        for port in self.spec.ports:
-            end = (self.spec.name, port.name)
-            peer, number = self.site.network.peer(end), self.site.network.link_number(end)
-            if peer and number is not None:
-                cables[port.name] = Cable(*peer, number, side=int(end > peer))
-        return cables

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from dlnet_cfg.lab.eos.shell import Output, Shell, as_text
-from dlnet_cfg.lab.eos.syntax import CommandError, InvalidInputError
+from dlnet_cfg.lab.syntax import CommandError, InvalidInputError
 
 PATH = "/command-api"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dlnet_cfg.lab.eos import maps
 from dlnet_cfg.lab.eos.grammar import MODES, PFC, Command, parse
 from dlnet_cfg.lab.eos.hardware import Hardware, interface_names
-from dlnet_cfg.lab.eos.syntax import CommandError, InvalidInputError
-from dlnet_cfg.lab.eos.tree import COMMENT, Line, Section
+from dlnet_cfg.lab.sections import COMMENT, Line, Section
+from dlnet_cfg.lab.syntax import CommandError, InvalidInputError
 
 DEFAULT_MTU = 1500
 _MMU_APPLY = "platform trident mmu apply"

@@ -7,28 +7,14 @@ import itertools
 import re
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from dlnet_cfg.lab.blueprint import DeviceSpec, PortSpec
 from dlnet_cfg.lab.eos.hardware import Hardware, port_name
+from dlnet_cfg.lab.switching import Cable, as_number
 
 _SPEEDS = {25: "25g", 50: "50g-1", 100: "100g-4", 200: "200g-4", 400: "400g-8", 800: "800g-8"}
 _LINKS = ipaddress.IPv4Address("10.128.0.0")
 _STUBS = ipaddress.IPv4Address("10.64.0.0")
-
-
-@dataclass(frozen=True)
-class Cable:
-    """What a port is plugged into."""
-
-    device: str
-    port: str
-    number: int  # of the link; it picks the /31
-    side: int  # 0 or 1, the other at the far end
-
-
-def as_number(name: str) -> int:
-    return 4_200_000_000 + zlib.crc32(name.encode()) % 90_000_000
 
 
 def factory_config(spec: DeviceSpec, hardware: Hardware, cables: Mapping[str, Cable]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from dlnet_cfg.lab.eos.syntax import TEXT, InvalidInputError, Pattern
+from dlnet_cfg.lab.syntax import TEXT, InvalidInputError, Pattern
 
 GLOBAL = "global"
 PFC = "priority-flow-control"

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.eos.syntax import InvalidInputError
 from dlnet_cfg.lab.errors import LabError
+from dlnet_cfg.lab.syntax import InvalidInputError
 
 DEFAULT_RELEASE = "4.32.2F"
 _KINDS = ("Ethernet", "Port-Channel", "Management", "Loopback", "Vlan", "Vxlan")

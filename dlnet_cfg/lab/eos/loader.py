@@ -4,26 +4,19 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 
 from dlnet_cfg.lab.eos.editor import Editor, add_comment
 from dlnet_cfg.lab.eos.grammar import GLOBAL, parse
 from dlnet_cfg.lab.eos.hardware import Hardware
-from dlnet_cfg.lab.eos.syntax import CommandError
-from dlnet_cfg.lab.eos.tree import COMMENT, Line, Section
+from dlnet_cfg.lab.sections import COMMENT, Section
+from dlnet_cfg.lab.syntax import CommandError
 
 
 def load(text: str, hardware: Hardware) -> Section:
     editor = Editor(Section(mode=GLOBAL), hardware, loading=True)
     ports = [(0, f"interface {port}") for port in hardware.ports()]
-    lines = [*ports, *_lines(text), (0, "")]
-    stack = [(-1, [editor.config])]
-    for (indent, line), (next_indent, _) in itertools.pairwise(lines):
-        while stack[-1][0] >= indent:
-            stack.pop()
-        has_body = next_indent > indent
-        opened = [inner for section in stack[-1][1] for inner in _take(editor, section, line, has_body)]
-        if opened:
-            stack.append((indent, opened))
+    editor.config.load([*ports, *_lines(text)], partial(_take, editor))
     return editor.config
 
 
@@ -48,9 +41,4 @@ def _take(editor: Editor, section: Section, line: str, has_body: bool) -> list[S
             return editor.apply(section, command)
     except CommandError:
         pass  # another release or model wrote it
-    if not has_body:
-        section.entries.setdefault(line, Line(line))
-        return []
-    if not isinstance(section.entries.get(line), Section):
-        section.entries[line] = Section(line)
-    return [section.section(line)]
+    return section.keep(line, has_body)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from dlnet_cfg.lab.eos.grammar import GLOBAL, MODES, Command
 from dlnet_cfg.lab.eos.hardware import Model
-from dlnet_cfg.lab.eos.syntax import InvalidInputError
-from dlnet_cfg.lab.eos.tree import Line, Section
+from dlnet_cfg.lab.sections import Line, Section
+from dlnet_cfg.lab.syntax import InvalidInputError
 
 RANK = next(rank for rank, rule in enumerate(MODES[GLOBAL]) if rule.head == "qos map")
 _SWAPPED = (1, 0, 2, 3, 4, 5, 6, 7)  # best effort ranks above class 0

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dlnet_cfg.lab.eos import maps
 from dlnet_cfg.lab.eos.editor import default_mtu
 from dlnet_cfg.lab.eos.grammar import PFC
-from dlnet_cfg.lab.eos.tree import Section
 from dlnet_cfg.lab.forwarding import QUEUES, Forwarding, Lane
+from dlnet_cfg.lab.sections import Section
 
 _SWITCHED_MTU = 9214
 _ETHERNET_OVERHEAD = 18

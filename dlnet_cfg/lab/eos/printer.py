@@ -11,7 +11,7 @@ from dlnet_cfg.lab.eos import maps
 from dlnet_cfg.lab.eos.editor import default_mtu
 from dlnet_cfg.lab.eos.grammar import MODES, parse
 from dlnet_cfg.lab.eos.hardware import Hardware
-from dlnet_cfg.lab.eos.tree import Line, Section
+from dlnet_cfg.lab.sections import Line, Section
 
 INDENT = "   "
 _SECRET = re.compile(r"\b((?:secret|password|key)(?: (?:sha512|md5|[0578]a?))?|snmp-server community) \S+")

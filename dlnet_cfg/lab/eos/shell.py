@@ -13,9 +13,9 @@ from dlnet_cfg.lab.eos.editor import Editor
 from dlnet_cfg.lab.eos.hardware import Hardware
 from dlnet_cfg.lab.eos.loader import load
 from dlnet_cfg.lab.eos.store import MAX_OPEN_SESSIONS, MAX_SAVED_SESSIONS, Store
-from dlnet_cfg.lab.eos.syntax import CommandError, InvalidInputError, Pattern
-from dlnet_cfg.lab.eos.tree import COMMENT, Section
 from dlnet_cfg.lab.faults import Verdict
+from dlnet_cfg.lab.sections import COMMENT, Section
+from dlnet_cfg.lab.syntax import CommandError, InvalidInputError, Pattern
 
 Output = str | dict[str, Any] | None
 """Text for a command that has no JSON form, data for one that has, and None for one that prints nothing."""

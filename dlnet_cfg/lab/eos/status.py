@@ -13,9 +13,9 @@ from dlnet_cfg.lab.eos.grammar import WATCHDOG
 from dlnet_cfg.lab.eos.printer import hostname
 from dlnet_cfg.lab.eos.shell import Handler
 from dlnet_cfg.lab.eos.switch import Switch
-from dlnet_cfg.lab.eos.syntax import Pattern
-from dlnet_cfg.lab.eos.tree import Section
 from dlnet_cfg.lab.forwarding import QUEUES, Counters
+from dlnet_cfg.lab.sections import Section
+from dlnet_cfg.lab.syntax import Pattern
 
 Json = dict[str, Any]
 _DEFAULT_SPEED = 400 * 10**9

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 
-from dlnet_cfg.lab.eos.syntax import CommandError
-from dlnet_cfg.lab.eos.tree import Section
+from dlnet_cfg.lab.sections import Section
+from dlnet_cfg.lab.syntax import CommandError
 
 MAX_OPEN_SESSIONS = 5
 MAX_SAVED_SESSIONS = 1

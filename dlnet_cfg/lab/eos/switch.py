@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.eos.factory import Cable, factory_config
+from dlnet_cfg.lab.eos.factory import factory_config
 from dlnet_cfg.lab.eos.hardware import Hardware
 from dlnet_cfg.lab.eos.loader import load
 from dlnet_cfg.lab.eos.printer import render
 from dlnet_cfg.lab.eos.shell import Shell
 from dlnet_cfg.lab.eos.store import Store
+from dlnet_cfg.lab.switching import Cable
 
 _HEADER = "! Command: show running-config\n"
 

@@ -11,46 +11,37 @@ from contextlib import suppress
 import asyncssh
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.device import Device, Site
-from dlnet_cfg.lab.eos.factory import Cable
+from dlnet_cfg.lab.device import Site
 from dlnet_cfg.lab.forwarding import Forwarding
 from dlnet_cfg.lab.junos.rpc import Conversation
 from dlnet_cfg.lab.junos.status import Status
 from dlnet_cfg.lab.junos.store import Session
 from dlnet_cfg.lab.junos.switch import Switch
 from dlnet_cfg.lab.linux.ssh import Process, listen
+from dlnet_cfg.lab.switching import TimedSwitchDevice, Timer, cables
 
 _END = b"]]>]]>"
 
 
-class JunosSwitch(Device):
+class JunosSwitch(TimedSwitchDevice):
     def __init__(self, spec: DeviceSpec, site: Site) -> None:
-        super().__init__(spec, site)
-        self._switch = Switch(spec, self._cables())
+        self._switch = Switch(spec, cables(spec, site))
         self._store = self._switch.store
+        super().__init__(spec, site, self._switch)
         self._status = Status(self, self._switch)
         self._listener: asyncssh.SSHAcceptor | None = None
         self._connections: set[asyncssh.SSHServerConnection] = set()
         self._session_numbers = itertools.count(1000)
-        self._alarm: asyncio.TimerHandle | None = None
-        self._links = self._link_settings()
 
     async def listen(self) -> int:
         self._listener = await listen(self, self._connections, self._serve)
         return self._listener.get_port()
 
     async def close(self) -> None:
-        if self._alarm:
-            self._alarm.cancel()
+        self._stop_alarm()
         if self._listener:
             self._listener.close()
         self._drop_connections()
-
-    def running_config(self) -> str:
-        return self._switch.running_config()
-
-    def startup_config(self) -> str:
-        return self._switch.startup_config()
 
     async def execute(self, text: str) -> str:
         try:
@@ -102,22 +93,11 @@ class JunosSwitch(Device):
             self._follow_config()
         return None if self.withholds_reply and self.running_config() != before else reply
 
-    def _follow_config(self) -> None:
-        """Bring the traffic, the links and the alarm in line with the store."""
-        self.changed()
-        links = self._link_settings()
-        for port, settings in links.items():
-            if settings != self._links[port]:
-                self.bounce(port)
-        self._links = links
-        if self._alarm:
-            self._alarm.cancel()
-        if timer := self._store.timer:
-            self._alarm = asyncio.get_running_loop().call_later(timer.deadline - time.monotonic(), self._expire)
+    def _timer(self) -> Timer | None:
+        return self._store.timer
 
-    def _expire(self) -> None:
-        self._store.expire(revert=self.can_undo)
-        self._follow_config()
+    def _end_timer(self, *, revert: bool) -> None:
+        self._store.expire(revert=revert)
 
     def _link_settings(self) -> dict[str, tuple[int, int, str, str]]:
         """Those whose change deletes the interface and adds it again."""
@@ -130,12 +110,3 @@ class JunosSwitch(Device):
     def _drop_connections(self) -> None:
         for connection in list(self._connections):
             connection.abort()
-
-    def _cables(self) -> dict[str, Cable]:
-        cables = {}
-        for port in self.spec.ports:
-            end = (self.spec.name, port.name)
-            peer, number = self.site.network.peer(end), self.site.network.link_number(end)
-            if peer and number is not None:
-                cables[port.name] = Cable(*peer, number, side=int(end > peer))
-        return cables

@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Iterator, Mapping
 
 from dlnet_cfg.lab.blueprint import DeviceSpec, PortSpec
-from dlnet_cfg.lab.eos.factory import Cable, as_number
 from dlnet_cfg.lab.junos.hardware import Hardware
+from dlnet_cfg.lab.switching import Cable, as_number
 
 _SPEEDS = (10, 25, 40, 50, 100, 200, 400, 800)
 _LINKS = ipaddress.IPv4Address("10.128.0.0")

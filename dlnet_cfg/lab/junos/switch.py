@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.eos.factory import Cable
 from dlnet_cfg.lab.errors import LabError
 from dlnet_cfg.lab.forwarding import Forwarding
 from dlnet_cfg.lab.junos.cos import Port
@@ -15,6 +14,7 @@ from dlnet_cfg.lab.junos.loader import Loader, is_curly
 from dlnet_cfg.lab.junos.shell import Shell
 from dlnet_cfg.lab.junos.store import Store
 from dlnet_cfg.lab.junos.tree import Node
+from dlnet_cfg.lab.switching import Cable
 
 
 class Switch:

@@ -4,7 +4,7 @@
 `running_config` prints the result.
 """
 
-from dlnet_cfg.lab.eos.syntax import CommandError
 from dlnet_cfg.lab.nxos.switch import Switch
+from dlnet_cfg.lab.syntax import CommandError
 
 __all__ = ["CommandError", "Switch"]

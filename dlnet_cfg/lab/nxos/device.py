@@ -9,35 +9,28 @@ from http import HTTPStatus
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
 from dlnet_cfg.lab.credentials import USER
-from dlnet_cfg.lab.device import Device, Site
-from dlnet_cfg.lab.eos.factory import Cable
-from dlnet_cfg.lab.eos.syntax import CommandError
+from dlnet_cfg.lab.device import Site
 from dlnet_cfg.lab.forwarding import Forwarding
 from dlnet_cfg.lab.https import HttpsServer, Request, Response
 from dlnet_cfg.lab.nxos import nxapi, ports, status
 from dlnet_cfg.lab.nxos.shell import Shell
 from dlnet_cfg.lab.nxos.switch import Switch
+from dlnet_cfg.lab.switching import SwitchDevice, cables
+from dlnet_cfg.lab.syntax import CommandError
 
 
-class NxosSwitch(Device):
+class NxosSwitch(SwitchDevice):
     def __init__(self, spec: DeviceSpec, site: Site) -> None:
-        super().__init__(spec, site)
-        self._switch = Switch(spec, self._cables())
+        self._switch = Switch(spec, cables(spec, site))
+        super().__init__(spec, site, self._switch)
         self._show = partial(status.show, self, self._switch)
         self._server = HttpsServer(self, self._serve)
-        self._trained = self._link_settings()
 
     async def listen(self) -> int:
         return await self._server.listen()
 
     async def close(self) -> None:
         await self._server.close()
-
-    def running_config(self) -> str:
-        return self._switch.running_config()
-
-    def startup_config(self) -> str:
-        return self._switch.startup_config()
 
     async def execute(self, text: str) -> str:
         shell = Shell(self._switch, self._show)
@@ -82,24 +75,6 @@ class NxosSwitch(Device):
         roles = [words[-1] for words in lines if words[-2] == "role"]
         return roles[-1:] != ["network-operator"]
 
-    def _follow_config(self) -> None:
-        self.changed()
-        settings = self._link_settings()
-        for port, now in settings.items():
-            if now != self._trained[port]:
-                self.bounce(port)
-        self._trained = settings
-
     def _link_settings(self) -> dict[str, tuple[str, str]]:
-        """The settings that retrain a link."""
         found = {p.name: ports.settings(self._switch.running, n) for n, p in self._switch.hardware.cabled.items()}
         return {name: (port.line("speed"), port.line("mtu")) for name, port in found.items()}
-
-    def _cables(self) -> dict[str, Cable]:
-        cables = {}
-        for port in self.spec.ports:
-            end = (self.spec.name, port.name)
-            peer, number = self.site.network.peer(end), self.site.network.link_number(end)
-            if peer and number is not None:
-                cables[port.name] = Cable(*peer, number, side=int(end > peer))
-        return cables

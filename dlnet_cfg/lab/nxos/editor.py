@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dlnet_cfg.lab.eos.syntax import CommandError
-from dlnet_cfg.lab.eos.tree import Line, Section
 from dlnet_cfg.lab.nxos.grammar import Command, spans, values
 from dlnet_cfg.lab.nxos.hardware import interface_names
+from dlnet_cfg.lab.sections import Line, Section
+from dlnet_cfg.lab.syntax import CommandError
 
 _LISTS = {"match dscp": 64, "match cos": 8, "match precedence": 8}
 

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterator, Mapping
 
 from dlnet_cfg.lab.blueprint import DeviceSpec, PortSpec
-from dlnet_cfg.lab.eos.factory import Cable, as_number
 from dlnet_cfg.lab.nxos.hardware import Hardware, numbers, port_name
+from dlnet_cfg.lab.switching import Cable, as_number
 
 _LINKS = ipaddress.IPv4Address("10.128.0.0")
 _STUBS = ipaddress.IPv4Address("10.64.0.0")

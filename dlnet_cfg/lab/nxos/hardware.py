@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.eos.syntax import InvalidInputError
 from dlnet_cfg.lab.errors import LabError
+from dlnet_cfg.lab.syntax import InvalidInputError
 
 _KINDS = ("Vlan", "port-channel", "nve", "Tunnel", "Ethernet", "mgmt", "loopback")  # in the order that they print
 _CAGES = {"9364": 64, "9348D": 48, "9332D": 32, "93600CD": 36, "9316D": 16, "9336C": 36}

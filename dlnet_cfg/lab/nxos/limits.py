@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dlnet_cfg.lab.eos.tree import Section
 from dlnet_cfg.lab.nxos import editor, ports
 from dlnet_cfg.lab.nxos.grammar import CLASSIFIER, NETWORK, PFC, Command
 from dlnet_cfg.lab.nxos.hardware import Hardware
+from dlnet_cfg.lab.sections import Section
 
 _LONGEST_NAME = 40
 _BYTES = {"packets": 1, "bytes": 1, "kbytes": 1024, "mbytes": 1024**2}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from dlnet_cfg.lab.eos.syntax import CommandError
 from dlnet_cfg.lab.nxos.shell import Shell
+from dlnet_cfg.lab.syntax import CommandError
 
 PATH = "/ins"
 

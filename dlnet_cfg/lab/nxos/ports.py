@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dlnet_cfg.lab.eos.tree import Section
 from dlnet_cfg.lab.forwarding import QUEUES, Forwarding, Lane
 from dlnet_cfg.lab.nxos.grammar import CLASSIFIER, NETWORK, PFC, QUEUING, WATCHDOG, values
+from dlnet_cfg.lab.sections import Section
 
 
 def group(queue: Section) -> int:

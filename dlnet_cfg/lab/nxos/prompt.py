@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dlnet_cfg.lab.eos.syntax import CommandError, InvalidInputError
-from dlnet_cfg.lab.eos.tree import Section
 from dlnet_cfg.lab.nxos import editor, limits, ports
 from dlnet_cfg.lab.nxos.grammar import EGRESS_CLASSES, PFC, Command, parse
 from dlnet_cfg.lab.nxos.hardware import Hardware
 from dlnet_cfg.lab.nxos.text import load
+from dlnet_cfg.lab.sections import Section
+from dlnet_cfg.lab.syntax import CommandError, InvalidInputError
 
 _COPIED_TO_MEMBERS = ("mtu", f"{PFC} mode", "flowcontrol receive", "flowcontrol send")
 _DEFAULT_QUEUES = ("bandwidth remaining percent 100", *["bandwidth remaining percent 0"] * 6, "priority level 1")

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from dlnet_cfg.lab.eos.syntax import CommandError, InvalidInputError, Pattern
 from dlnet_cfg.lab.faults import Verdict
 from dlnet_cfg.lab.nxos.prompt import Prompt
 from dlnet_cfg.lab.nxos.switch import Switch
+from dlnet_cfg.lab.syntax import CommandError, InvalidInputError, Pattern
 
 Output = str | dict[str, Any] | None
 Show = Callable[[str, bool], Output]  # a command and whether text is wanted

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from dlnet_cfg.lab.device import Device
-from dlnet_cfg.lab.eos.syntax import InvalidInputError, Pattern
 from dlnet_cfg.lab.forwarding import QUEUES, Counters
 from dlnet_cfg.lab.nxos import ports
 from dlnet_cfg.lab.nxos.grammar import NETWORK, PFC, WATCHDOG
 from dlnet_cfg.lab.nxos.hardware import interface_names
 from dlnet_cfg.lab.nxos.queuing import queuing_text
 from dlnet_cfg.lab.nxos.switch import Switch
+from dlnet_cfg.lab.syntax import InvalidInputError, Pattern
 
 Json = dict[str, Any]
 

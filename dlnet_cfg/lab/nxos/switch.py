@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from dlnet_cfg.lab.blueprint import DeviceSpec
-from dlnet_cfg.lab.eos.factory import Cable
-from dlnet_cfg.lab.eos.tree import Section
 from dlnet_cfg.lab.nxos.factory import factory_config
 from dlnet_cfg.lab.nxos.hardware import Hardware
 from dlnet_cfg.lab.nxos.prompt import Prompt
 from dlnet_cfg.lab.nxos.text import load, render
+from dlnet_cfg.lab.sections import Section
+from dlnet_cfg.lab.switching import Cable
 
 
 class Switch:

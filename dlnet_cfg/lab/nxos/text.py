@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from dlnet_cfg.lab.eos.syntax import CommandError
-from dlnet_cfg.lab.eos.tree import Line, Section
 from dlnet_cfg.lab.nxos import editor
 from dlnet_cfg.lab.nxos.grammar import GLOBAL, parse
 from dlnet_cfg.lab.nxos.hardware import position
+from dlnet_cfg.lab.sections import Line, Section
+from dlnet_cfg.lab.syntax import CommandError
 
 _NOISE = re.compile(r"!|version \d|\S+# |(end|exit|)$")
 
 
 def load(text: str) -> Section:
     config = Section(mode=GLOBAL)
-    stack = [(-1, [config])]
-    for (indent, line), (next_indent, _) in itertools.pairwise([*_lines(text), (0, "")]):
-        while stack[-1][0] >= indent:
-            stack.pop()
-        opened = [inner for outer in stack[-1][1] for inner in _take(config, outer, line, next_indent > indent)]
-        if opened:
-            stack.append((indent, opened))
+    config.load(_lines(text), partial(_take, config))
     return config
 
 
@@ -50,12 +44,7 @@ def _take(config: Section, section: Section, line: str, has_body: bool) -> list[
             return editor.apply(config, section, command)
         except CommandError:
             pass  # another release or model wrote it
-    if not has_body:
-        section.entries.setdefault(line, Line(line))
-        return []
-    if not isinstance(section.entries.get(line), Section):
-        section.entries[line] = Section(line)
-    return [section.section(line)]
+    return section.keep(line, has_body)
 
 
 def render(section: Section, indent: str = "") -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 COMMENT = "!!"
@@ -44,6 +45,24 @@ class Section:
 
     def sections(self) -> Iterator[Section]:
         return (entry for entry in self.entries.values() if isinstance(entry, Section))
+
+    def keep(self, line: str, has_body: bool) -> list[Section]:
+        """Store a line that the grammar lacks as it is, and return the section that it opens."""
+        if not has_body:
+            self.entries.setdefault(line, Line(line))
+            return []
+        if not isinstance(self.entries.get(line), Section):
+            self.entries[line] = Section(line)
+        return [self.section(line)]
+
+    def load(self, lines: Iterable[tuple[int, str]], take: Callable[[Section, str, bool], list[Section]]) -> None:
+        """Each line has its indentation. `take` is told whether it has a body, and returns the sections it opens."""
+        stack = [(-1, [self])]
+        for (indent, line), (next_indent, _) in itertools.pairwise([*lines, (0, "")]):
+            while stack[-1][0] >= indent:
+                stack.pop()
+            if opened := [inner for outer in stack[-1][1] for inner in take(outer, line, next_indent > indent)]:
+                stack.append((indent, opened))
 
     def overlay(self, other: Section) -> None:
         """Take every setting that `other` has."""
