@@ -142,7 +142,6 @@ class Boot(StrEnum):
     MISSING = "missing"
     DISABLED = "disabled"
     STALE = "stale"
-    REWRITTEN = "rewritten"  # it asks for the right settings, in a program that is not this release's
     UNKNOWN = "unknown"  # the outputs do not tell
 
 

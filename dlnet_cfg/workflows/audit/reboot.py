@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
 from dlnet_cfg.drift.compare import DeviceDrift, Drift, cell_of, device_drift
 from dlnet_cfg.drift.differences import judge
 from dlnet_cfg.drift.snapshot import Snapshot, as_reading
-from dlnet_cfg.fabric.finding import Finding, Severity
+from dlnet_cfg.fabric.finding import Finding
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.names import summary
 from dlnet_cfg.fabric.origin import Origin
@@ -25,12 +24,10 @@ from dlnet_cfg.workflows.audit.findings import also_wanted
 _BOOT_FAULTS = {
     Boot.MISSING: "no boot unit is installed, so a reboot would undo the NICs' settings",
     Boot.DISABLED: "the boot unit is disabled, so a reboot would undo the NICs' settings",
-    Boot.STALE: "the boot unit is not the one that this intent compiles to, and a reboot would apply it",
-    Boot.REWRITTEN: "the boot unit has the intent's settings, but another release wrote it or someone has edited it",
+    Boot.STALE: "the boot unit has other settings than the intent or has been edited, and a reboot would apply it",
 }
 _NO_BOOT_UNIT = "only the whole output of the collect script shows the boot unit"
 _NO_STARTUP = "a backup does not show the startup configuration"
-_UNTRIED = "After an upgrade this is harmless. An edit may keep the settings from being applied at boot."
 _SAVE = "Save the switch's configuration, or push, which saves it."
 _INSTALL = "Push, or run the bundle's install.sh. Waive this rule where something else sets the NICs at boot."
 
@@ -102,6 +99,4 @@ class Reboot:
             ports = [port for group in groups for port in group]
             message = f"{summary(device_names(ports))}: {_BOOT_FAULTS[boot]}"
             finding = _finding(message, [ports[0].device.origin], _INSTALL, ports, "boot unit")
-            if boot is Boot.REWRITTEN:
-                finding = replace(finding, severity=Severity.WARNING, effect=_UNTRIED, subject="boot script")
-            yield Entry(finding, Kind.REBOOT, (finding.subject,))
+            yield Entry(finding, Kind.REBOOT, ("boot unit",))

@@ -123,12 +123,6 @@ def test_a_startup_configuration_that_a_switch_does_not_give_is_not_clean_unless
     assert "leaf1: what a reboot would bring is not known: no permission" in done.out
 
 
-def test_a_boot_unit_of_another_release_is_only_a_warning(still):
-    still.set("gpu1", boot=Boot.REWRITTEN)
-    done = still.audit()
-    assert (done.code, found(done), still.audit("--fail-on", "warning").code) == (0, [(REBOOT, "gpu1")], 1)
-
-
 def test_a_host_that_something_else_sets_at_boot_can_be_waived(tmp_path):
     still = Still(tmp_path, f"waivers: [{{rule: {REBOOT}, devices: gpu1, reason: the image sets it}}]")
     still.set("gpu1", boot=Boot.MISSING)

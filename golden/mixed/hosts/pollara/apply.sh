@@ -463,3 +463,5 @@ if [ -z "$failed" ] || [ "$pass" = check ]; then
   [ -z "$wrote" ] || { pass=verify && set_job_environment; }
 fi
 [ -z "$failed" ]
+
+# The checksum of the program and its unit, by which an audit tells an edit from another release: be5b0589ce23a6d8

@@ -445,3 +445,5 @@ if [ -z "$failed" ] || [ "$pass" = check ]; then
   [ -z "$wrote" ] || { pass=verify && set_job_environment; }
 fi
 [ -z "$failed" ]
+
+# The checksum of the program and its unit, by which an audit tells an edit from another release: d1bf877eb00d4493
