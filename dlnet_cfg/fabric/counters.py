@@ -24,7 +24,7 @@ class Counters:
     up: bool | None = None
     link_downs: int | None = None
     packets: int | None = None
-    drops: Mapping[int, int] | None = None  # by queue on a switch, by priority on a NIC
+    drops: Mapping[int, int] | None = None  # by queue, or on a NIC by priority; under -1 for queues counted as one
     pause_frames: int | None = None  # both directions
     storms: int | None = None  # times that the PFC watchdog fired
     retransmits: int | None = None

@@ -10,7 +10,7 @@ from tests.verify.test_benchmark import perftest
 pytestmark = pytest.mark.slow
 
 
-def test_only_a_run_that_is_fast_and_proves_something_lets_a_push_through(tmp_path):
+def test_only_a_run_that_is_fast_and_proves_something_lets_a_push_through(tmp_path, capfd):
     with Site(tmp_path) as site:
         before, log = site.running(), tmp_path / "run.log"
         judge = shlex.join([*COMMAND, "verify", "benchmark", str(site.intent), "-"])
@@ -19,7 +19,7 @@ def test_only_a_run_that_is_fast_and_proves_something_lets_a_push_through(tmp_pa
             log.write_text(text)
             done = site.push(*gate)
             assert (done.code, site.running()) == (4, before), done.said
-            assert said in done.said
+            assert said in capfd.readouterr().err
         log.write_text(perftest(390))
         site.pushed(*gate)
         assert site.diff().code == 0

@@ -111,7 +111,8 @@ def _voq_drops(data: Mapping[str, Any]) -> Shown:
                 (name, total(at(each, side, "countersSum", "droppedPackets") for side in sides))
                 for name, each in classes.items()
             ]
-            yield port, Counters(drops=by_number(_by_queue(totals)))
+            pooled = shown.as_sum(total(counted for name, counted in totals if "-" in name))
+            yield port, Counters(drops=(by_number(_by_queue(totals)) or {}) | (pooled or {}) or None)
 
 
 def _storms(data: Mapping[str, Any]) -> Shown:

@@ -87,6 +87,9 @@ def _run(lines: Sequence[Line]) -> Run:
     columns = heading.removeprefix("#").replace("cputime", "time").split()
     usable = {"time", "algbw", "busbw"} <= set(columns)
     entries = [entry for line in below if usable and line.text.strip() and (entry := _entry(columns, line))]
+    if not entries and logs.first(lines, r"(# Avg bus bandwidth *: *[0-9.]*[1-9])"):
+        message = "this run finished, but no row of its table can be read: its lines may be wrapped or cut"
+        raise InputError.of(INVALID.name, message, lines[0].origin, "Redirect the test's output straight to a file.")
     return Run(
         "nccl-tests",
         _test(lines, max(entries, key=lambda entry: entry.size, default=None), len(hosts) // groups),

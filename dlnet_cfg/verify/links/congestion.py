@@ -16,7 +16,7 @@ from dlnet_cfg.verify.links.ends import (
     Figure,
     each_second,
 )
-from dlnet_cfg.verify.links.inquiry import Inquiry, and_others, worst_first
+from dlnet_cfg.verify.links.inquiry import Inquiry, and_others, to_count_marks, worst_first
 from dlnet_cfg.verify.links.rules import UNMARKED
 
 CC_DISABLED = RULES["nic-cc-disabled"]
@@ -52,7 +52,8 @@ def _report_unmarked(inquiry: Inquiry, nics: Sequence[End]) -> None:
     counting = any(_marks(end) != 0 for ends in switches.values() for end in ends if end.promise.rdma_lanes)
     everywhere = len(switches) == sum(not device.is_host for device in inquiry.fabric.devices.values())
     if everywhere and not counting and any(end.rate(MARKS_RECEIVED) for end in nics):
-        inquiry.findings.skip(UNMARKED, devices, "NICs receive marks that no switch counts; turn on the ECN counters")
+        reason = "NICs receive marks that no switch counts; turn on the ECN counters"
+        inquiry.findings.skip(UNMARKED, devices, reason + to_count_marks(devices))
         return
     rate, worst = worst_first(found)[0]
     message = f"{worst.port.device} sends {each_second(rate, 'pauses')} from {worst.port.name} and marks nothing"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from dlnet_cfg import platforms
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.counters import Counters
 from dlnet_cfg.fabric.model import Fabric
@@ -11,7 +12,7 @@ from dlnet_cfg.fabric.topology import Device, Port
 from dlnet_cfg.fabric.values import Mode
 from dlnet_cfg.lint.rule import Rule
 from dlnet_cfg.verify.findings import Findings
-from dlnet_cfg.verify.links.ends import End, Figure, Promise, Window, promise
+from dlnet_cfg.verify.links.ends import MARKS, End, Figure, Promise, Window, promise
 from dlnet_cfg.verify.links.samples import Sample
 
 _NOTHING = Counters()
@@ -94,7 +95,14 @@ class Inquiry:
 
     def close(self) -> None:
         for (rule, device), labels in self._unshown.items():
-            self.findings.skip(rule, [device], f"the outputs do not show {', '.join(sorted(labels, key=str.lower))}")
+            reason = f"the outputs do not show {', '.join(sorted(labels, key=str.lower))}"
+            self.findings.skip(rule, [device], reason + (to_count_marks([device]) if MARKS.label in labels else ""))
+
+
+def to_count_marks(devices: Iterable[Device]) -> str:
+    """A clause for each platform whose switches count ECN marks only when they are told to."""
+    found = dict.fromkeys(platforms.of(device) for device in devices if device.hardware)
+    return "".join(f"; to count marks on {each.name}, {each.mark_counting}" for each in found if each.mark_counting)
 
 
 def worst_first(rated: Iterable[tuple[float, End]]) -> list[tuple[float, End]]:

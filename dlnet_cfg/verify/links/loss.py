@@ -48,6 +48,8 @@ def _drops(inquiry: Inquiry, end: End) -> Iterator[tuple[str, float]]:
     lanes = end.promise.lossless_lanes
     if rate := inquiry.need(rules.DROPS, end, DROPS, lanes):
         yield _ingress_signature(inquiry, end) if end.is_nic else "egress", rate
+    elif end.rate(DROPS, [ALL_LANES]):
+        inquiry.findings.skip(rules.DROPS, [end.port.device], "it drops packets in queues that it counts together")
     if rate := end.rate(INGRESS_DROPS, end.promise.lossless_priorities) or end.rate(INGRESS_DROPS, [ALL_LANES]):
         yield _ingress_signature(inquiry, end), rate
 

@@ -61,7 +61,9 @@ def test_drops_at_ingress_count_and_a_range_with_drops_is_no_queues():
     voq = {"interfaces": {ONE: {"trafficClasses": {"TC0-1": sides(5), "TC3": sides(7), "TC6-7": sides(0)}}}}
     classes = {"TC3": {"dropPrecedences": {"DP0": {"droppedPackets": 0, "enqueuedBytes": 9}}}}
     egress = {"egressQueueCounters": {"interfaces": {ONE: {"ucastQueues": {"trafficClasses": classes}}}}}
-    assert health(voq, egress) == health(egress, voq) == {ONE: Counters(drops={3: 7, 6: 0, 7: 0}, tx_bytes={3: 9})}
+    assert (
+        health(voq, egress) == health(egress, voq) == {ONE: Counters(drops={3: 7, 6: 0, 7: 0, -1: 5}, tx_bytes={3: 9})}
+    )
 
 
 def test_text_gives_a_port_its_lanes_in_use():
@@ -111,7 +113,7 @@ def test_the_shapes_that_aristas_own_tests_use(shared):
     for field, counts in (("pauses_received", (1, 0, 2, 0)), ("pauses_sent", (0, 2, 0, 1))):
         assert read("priority-flow-control counters", field) == {f"3/{n}/1": {-1: c} for n, c in enumerate(counts, 1)}
     assert read("interfaces counters queue detail", "drops") == {"1": {0: 2, 1: 0}, "2": {0: 0, 1: 2}}
-    assert read("interfaces counters queue drops", "drops") == {"48": None, "49": None}
+    assert read("interfaces counters queue drops", "drops") == {"48": {-1: 1}, "49": {-1: 3}}
     assert read("qos interfaces ecn counters queue", "marks") == {
         "10/28/1": {1: 0, 2: 0},
         "10/20/1": {0: 0, 1: 2, 2: 0},

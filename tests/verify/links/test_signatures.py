@@ -156,7 +156,8 @@ def test_marks_that_no_switch_counts_are_not_taken_for_none():
     scene = Scene()
     found = scene.count(*scene.on("leaf"), *scene.on("spine"), marks={3: 0}).verify()
     assert found.findings == []
-    assert "turn on the ECN counters" in next(iter(gaps(found, "pauses-without-marks")))
+    (reason,) = gaps(found, "pauses-without-marks")
+    assert "turn on the ECN counters; to count marks on eos, add `random-detect ecn count`" in reason
 
 
 def test_an_idle_fabric_says_that_it_proves_nothing():
@@ -173,3 +174,8 @@ def test_a_load_that_is_not_shown_is_not_called_idle():
     found = scene.count(*scene.ports, tx_bytes=None, packets=None, rdma_tx_bytes=None).verify()
     assert (found.details["idle"], found.covered) == (None, "16 links over 10s")
     assert "no counter shows that it carried load" in next(iter(gaps(found, "lossless-drops")))
+
+
+def test_drops_in_queues_that_are_counted_together_are_no_pass():
+    found = Scene().count(UPLINK, drops={3: 0, -1: 50}).verify()
+    assert [(each.rule, each.devices) for each in found.not_checked] == [("lossless-drops", (UPLINK.split(":")[0],))]
