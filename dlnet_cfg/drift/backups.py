@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dlnet_cfg import platforms
-from dlnet_cfg.drift import hints
 from dlnet_cfg.drift.roce import roce_ports
 from dlnet_cfg.drift.saved import RULE, capture, entries, may_be_config, read_config
 from dlnet_cfg.fabric import keys
@@ -130,7 +129,7 @@ def _parse(texts: Capture, candidates: Sequence[Platform[Any]]) -> Reading[Any]:
     """Some tools print alike for every NIC, so of the families that know the outputs, the one that reads most wins."""
     readings = [each.parse(texts) for each in candidates if any(map(each.recognises, texts.values()))]
     best = max(readings, key=lambda reading: sum(len(held.values) for held in reading.settings.values()))
-    return best if platforms.get(best.platform).is_nic else hints.added(best, "\n".join(texts.values()))
+    return platforms.get(best.platform).hinted(best, texts)
 
 
 def _ports_shown(texts: Capture) -> list[str]:

@@ -33,11 +33,15 @@ def refuse_broken(lines: Sequence[tuple[bool, str, Origin]]) -> None:
     """
     if all(is_top for is_top, _, _ in lines):
         return
-    stray = None
-    for (_, above, _), (is_top, text, origin) in pairwise(lines):
+    stray, in_holder = None, False
+    for (was_top, above, before), (is_top, text, origin) in pairwise(lines):
         if is_top and _LONG.match(above) and _REST.match(text) and not _LONG.match(text):
             raise _refusal(origin, "this is the rest of the line above, which has been wrapped")
+        if was_top and not stray:
+            in_holder = bool(_HOLDS_QOS.match(above))
         if is_top:
-            stray = None if _HOLDS_QOS.match(text) else origin
+            # Any other block may quote such lines, as a script does, but a switch prints a gap before it.
+            breaks_in = in_holder and origin.line == before.line + 1 and not _HOLDS_QOS.match(text)
+            stray = (stray or origin) if breaks_in else None
         elif stray and _NEEDS_HOLDER.match(text):
             raise _refusal(stray, "this line breaks into a block: it has been wrapped, or is not configuration")

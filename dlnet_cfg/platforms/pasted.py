@@ -15,7 +15,10 @@ _TIME = rf"{_DATE}?[0-9]{{1,2}}:[0-9]{{2}}:[0-9]{{2}}(?:[.,:][0-9]+)?(?:Z|[+-][0
 _MARGIN = re.compile(rf"(?:\[{_TIME}(?: [0-9]{{4}})?\]|{_TIME}):?(?:\s|$)|>(?: ?>)*(?: |$)")
 _NUMBER = re.compile(r" *([0-9]{1,9})(?:[:\t ]|$)")
 _HOST = re.compile(r"[A-Za-z][A-Za-z_.-]*[0-9][\w.-]*:(?= |$)")  # as pdsh and clush print it
-_LOG_MESSAGE = re.compile(r"[*.]?(?:[0-9]{4} )?[A-Z][a-z]{2} +[0-9]+ [0-9:.]{8,} .{0,120}%[\w-]+-[0-7]-\w+:")
+# A switch's log message, a Markdown fence, and PowerShell's prompt.
+_ASIDE = re.compile(
+    r"[*.]?(?:[0-9]{4} )?[A-Z][a-z]{2} +[0-9]+ [0-9:.]{8,} .{0,120}%[\w-]+-[0-7]-\w+:| *```\w*$|PS [A-Z]:\\[^>]*>"
+)
 _FEWEST_LINES = 3
 _OPENING = 4096  # characters
 _WRAPPINGS = (
@@ -41,7 +44,7 @@ def _without_margin(lines: list[str]) -> list[str]:
         return lines
     if margin := _margin(filled):
         lines = [line[found.end() :] if (found := margin.match(line)) else line for line in lines]
-    return _unindented(["" if "%" in line and _LOG_MESSAGE.match(line) else line for line in lines])
+    return _unindented(["" if _ASIDE.match(line) else line for line in lines])
 
 
 def _margin(lines: list[str]) -> re.Pattern[str] | None:
@@ -49,6 +52,8 @@ def _margin(lines: list[str]) -> re.Pattern[str] | None:
         return _MARGIN
     if (host := _HOST.match(lines[0])) and all(line.startswith(host[0]) for line in lines):
         return re.compile(f"{re.escape(host[0])} ?")
+    if all(line.startswith("+") for line in lines):  # a new file, copied from a pull request
+        return re.compile(r"\+")
     if all(map(_NUMBER.match, lines)):
         numbers = [int(found[1]) for found in map(_NUMBER.match, lines) if found]
         # A table of queues or priorities counts up too, but not far.
@@ -61,4 +66,6 @@ def _unindented(lines: list[str]) -> list[str]:
     """Lines that are all indented alike are left so: they were picked out of an output that indents them."""
     indents = {len(line) - len(line.lstrip(" ")) for line in lines if line}
     least = min(indents, default=0)
-    return [line[least:] for line in lines] if least and len(indents) > 1 else lines
+    # A first line that is deeper than a later one has lost what stood above it.
+    is_whole = not next(filter(None, lines), "").startswith(" " * (least + 1))
+    return [line[least:] for line in lines] if least and is_whole and len(indents) > 1 else lines

@@ -65,13 +65,13 @@ def explain(error: Exception, source: Source, rule: str) -> Finding:
         return mistake(rule, "the file is not valid YAML", Origin(source.file), "Check its escapes and directives.")
     line = source.lines[mark.line] if mark.line < len(source.lines) else ""
     origin = source.origin(mark.line, mark.column, 1)
-    if "\t" in line[: len(line) - len(line.lstrip())] or line[mark.column : mark.column + 1] == "\t":
-        return mistake(rule, "YAML does not take a tab here", origin, "Indent with spaces.")
     context, opened = getattr(error, "context", None) or "", getattr(error, "context_mark", None)
     # A line with no colon is found to be no key only on the next one.
     at = opened.line if opened and "simple key" in context else mark.line
     if found := _slip(source, rule, at) or _slip(source, rule, mark.line) or _slip(source, rule, max(at - 1, 0)):
         return found
+    if "\t" in line[: len(line) - len(line.lstrip())] or line[mark.column : mark.column + 1] == "\t":
+        return mistake(rule, "YAML does not take a tab here", origin, "Indent with spaces.")
     if name := _unquoted_range(line, mark.column):
         fix = f'Quote it: "{name[0].rstrip(":")}".' if source.quoted else "Quote the whole name."
         origin = source.origin(mark.line, name.start(), len(name[0]))

@@ -59,6 +59,7 @@ def read(file: str, text: str) -> Document:
     if typed:
         statements = list(_commands(file, lines))
         exported = len(statements) > _FEWEST_EXPORTED and any(each.words[2:3] == ("type",) for each in statements)
+        exported = exported or any(each.words[:3] == ("interface", "eth0", "type") for each in statements)
     else:
         statements, exported = _structured(file, lines)
     if not statements:
@@ -128,6 +129,8 @@ def _body(file: str, lines: Sequence[str]) -> list[str]:
     body = [""] * start + [lines[start]]
     for raw in lines[start + 1 :]:
         line = raw.expandtabs(1) if is_json or raw.lstrip().startswith("#") else raw
+        if is_json and line.startswith("}") and re.match(_PROMPT, line[1:]):
+            return [*body, "}"]  # a reply has no line end, so the next prompt follows it at once
         if _TAB.match(line):
             raise _broken("this line is indented with a tab, which YAML does not allow", file, len(body), raw)
         if re.match(_PROMPT, line) or not (goes_on.match(line) or line[:1] in ' #]}"{'):

@@ -12,7 +12,10 @@ from dlnet_cfg.platforms.terminal import screen_lines
 
 _HEADER = re.compile(r"! Command: show (?:running|startup)-config(?P<options>(?: all| detail| sanitized)*)")
 _MODEL = re.compile(r"! device: \S+ \(([^,()]+), EOS-?([0-9][\w.]*)?")
-_TOP_LEVEL = re.compile(r" *(?:interface |qos profile |qos map |end$)")
+_TOP_LEVEL = re.compile(
+    r" *(?:interface |qos profile |qos map |end$|hostname |(?:policy|class)-map |platform trident mmu "
+    r"|priority-flow-control pause watchdog (?:default|action) )"
+)
 _PROMPT = re.compile(r"[\w.@:/-]+(?P<configuring>\(config[^ ]*\))?[#>] ?")
 # What an undo may leave: it takes our transport away, and never the section, where others may have put theirs.
 _EMPTY_GNMI = re.compile(r"\nmanagement api gnmi(?=\n\S)")

@@ -12,6 +12,7 @@ from dlnet_cfg.platforms.eos import capture, doubts, grammar, models, vocabulary
 from dlnet_cfg.platforms.eos.capture import Document, Row, invalid
 from dlnet_cfg.platforms.eos.grammar import GNMI, MMU, QUEUE_MODE, Line, in_force
 from dlnet_cfg.platforms.eos.tree import Config, Doubt, Interface, Policy, Section
+from dlnet_cfg.platforms.spread import Spread
 
 _INTERFACE = re.compile(r"interface (?!profile )([A-Za-z][A-Za-z-]*) ?([0-9].*)")
 _POLICY = re.compile(r"policy-map(?: type (?:quality-of-service|qos))? (\S+)")
@@ -19,6 +20,10 @@ _CLASS_MAP = re.compile(r"class-map(?: type qos)?(?: match-any)? (\S+)")
 _MMU_PROFILE = re.compile(rf"{MMU} queue profile (\S+)")
 _OPENS = re.compile(
     rf"interface |qos profile |policy-map |router |vlan |class-map |management |{MMU} queue profile |end$"
+)
+_NOT_IN_PROFILE = re.compile(
+    r"(?:no )?(?:snmp-server|spanning-tree|queue-monitor|ip|ipv6|ntp|logging"
+    r"|aaa|vrf|sflow|username|enable|(?:tacacs|radius)-server) "
 )
 _USE = re.compile(
     r"(?P<switchport>(?:no )?switchport)|(?P<shutdown>shutdown)|(?P<address>ip(?:v6)? address .+|ipv6 enable)"
@@ -37,6 +42,11 @@ def parse(texts: Capture) -> Config:
     config = Config(Section(Origin(file)), Section(Origin(file)), capture.digest(text), document.model)
     config.release = document.release
     blocks = list(_blocks(document.rows))
+    spread = Spread()
+    for head, body in blocks:
+        if match := _INTERFACE.fullmatch(head.text):
+            for item in match[2].split(","):
+                spread.add(len(_names(match[1], item, head.origin)), 1 + len(body), head.origin)
     for head, body in blocks:
         _top_level(config, head, body, document.with_defaults)
     _interface_profiles(config, blocks)
@@ -85,6 +95,8 @@ def _belongs(head: Row, row: Row) -> bool:
         return bool(re.match(r"(no |default )?(in|e)gress |!!", row.text))
     if head.text == GNMI:
         return bool(re.match("transport |provider |exit$", row.text) or grammar.statement("transport", row.text))
+    if head.text.startswith("qos profile ") and _NOT_IN_PROFILE.match(row.text):
+        return False
     if _OPENS.match(row.text) or not head.text.startswith(("interface ", "qos profile ", "policy-map ")):
         return False
     switch_wide = re.match(r"(no |default )?(qos (map|rewrite|random-detect)|hostname|switchport default) ", row.text)

@@ -13,6 +13,7 @@ Path = tuple[str, ...]
 
 VERBS = ("set", "delete", "deactivate", "activate")
 _SESSION = ("protect", "unprotect", "annotate", "commit", "configure", "top", "exit", "quit", "load")
+_MOST_DEPTH = 100
 _TAGS = ("inactive:", "protect:", "replace:")
 _LATE = frozenset(("protocols", "vlans", "routing-options", "routing-instances"))
 
@@ -61,10 +62,17 @@ def digest(statements: list[Statement]) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
+def _is_code(line: str) -> bool:
+    return bool(_START.match(line)) or line.endswith((";", "{", "}", '"', "*/"))
+
+
 def _configuration(file: str, lines: list[str]) -> Iterator[str]:
     """Each line, blank where it is a banner, a prompt or another command's output."""
     inside = False
+    last = next((at for at in range(len(lines), 0, -1) if _is_code(lines[at - 1])), 0)
     for number, line in enumerate(lines, 1):
+        if number > last and not line:
+            inside = False  # what follows a gap is a signature, or the end of a log
         if prompt := _PROMPT.match(line):
             inside = bool(_START.match(line, prompt.end()))
             yield " " * prompt.end() + line[prompt.end() :] if inside else ""
@@ -116,11 +124,13 @@ class _Reader:
         if verb in VERBS and words:
             self.statements.append(Statement(verb, tuple(words), origin))
         elif verb not in _SESSION:
-            raise _invalid("this line is cut short, or is not a Junos statement", origin)
+            raise _invalid("this line is cut short or wrapped, or is not a Junos statement", origin)
 
     def _statement(self, opens: bool) -> None:
         words, origin = self._take()
         path = (*(self._open[-1][0] if self._open else ()), *(word for word in words if word not in _TAGS))
+        if opens and len(path) > _MOST_DEPTH:
+            raise _invalid(f"the configuration is nested more than {_MOST_DEPTH} words deep", origin)
         if "replace:" in words:
             self.statements.append(Statement("delete", path, origin))
         if "inactive:" in words:
@@ -132,7 +142,8 @@ class _Reader:
 
     def _close(self, word: _Word) -> None:
         if self._pending or not self._open:
-            cause = "the statement before it has no ;" if self._pending else "the start of the configuration is missing"
+            unended = "the statement before it has no ;, or a comment is wrapped"
+            cause = unended if self._pending else "the start of the configuration is missing"
             raise _invalid(f"this }} closes nothing: {cause}", self._origin(word))
         path, origin, count = self._open.pop()
         if count == len(self.statements):

@@ -33,6 +33,8 @@ _PORT_IN_OUTPUT = re.compile(
 _LIKE_A_PORT = re.compile(r"(?<![A-Za-z0-9])(?:eth|en[opsP]|benic|ib|rdma|rail)[0-9][A-Za-z0-9]*")
 # A line of `grep -H`, or a bare path from `ls`. Of the colons in a path, only a PCI address's are expected.
 _FILE_LINE = re.compile(r"^\.?(/(?:sys|etc|usr)/(?:[0-9a-f]{4}:[0-9a-f]{2}:|[^:\s])+)(?::(.*))?$", re.M)
+# Such a line that fills a terminal, with the last digits of its value on the next.
+_WRAPPED = re.compile(r"^(?=\.?/sys/\S+:)(?:.{80}|.{132})\n(?=[0-9a-fx]+$)", re.M)
 
 
 class Line(NamedTuple):
@@ -132,11 +134,18 @@ def _plain(text: str) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def _split(file: str, text: str) -> list[Output]:
+def _refuse_damage(file: str, text: str) -> None:
+    fix = "Redirect the output straight to a file."
     if is_paged(text):
         line = next(number for number, line in enumerate(text.split("\n"), 1) if is_paged(line))
-        fix = "Redirect the output to a file, with no pager."
         raise InputError.of("invalid-config", "a pager's mark has shifted this line", Origin(file, line), fix)
+    if wrapped := _WRAPPED.search(text):
+        origin = Origin(file, text.count("\n", 0, wrapped.end()) + 1)
+        raise InputError.of("invalid-config", "this is the rest of the line above, which has been wrapped", origin, fix)
+
+
+def _split(file: str, text: str) -> list[Output]:
+    _refuse_damage(file, text)
     collected = is_collected(text)
     first, *rest = (_COLLECTED_COMMAND if collected else _TYPED_COMMAND).split(text)
     outputs = [] if collected or (rest and not first.strip()) else [Output(file, 1, "", first)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.breaks import refuse_broken
 from dlnet_cfg.platforms.terminal import screen_lines
 
@@ -18,7 +19,8 @@ _PRINTED = re.compile(r"version \S+ Bios:version.*|!Running configuration last d
 # NX-OS prints no `end`, but these come after the last data port.
 _TAIL = re.compile(r"interface mgmt ?0|line (?:console|vty)|boot nxos .*")
 _TOP_LEVEL = re.compile(
-    r" *(?:int(?:erface)? |class-map |policy-map |system |port-profile |hostname |line |router |hardware profile dlb)"
+    r" *(?:int(?:erface)? |class-map |policy-map |system |port-profile |hostname |line |router |hardware profile dlb"
+    r"|feature |username |snmp-server |(?:tacacs|radius)-server |aaa |copp |ntp server |vrf context )"
 )
 _PROMPT = re.compile(r"[\w.@:/-]+(?P<mode>\(config[^ ]*\))?# ?")
 _BANNER = re.compile(r"banner \w+ (\^C|\S)(.*)")
@@ -31,6 +33,8 @@ _OURS = re.compile(
 )
 # `show policy-map` and its kin print a configuration's own words, under these headings.
 _POLICY_REPORT = re.compile(r"^ *(?:Type [\w-]+ (?:policy|class)-maps\s+===|Service-policy \([\w-]+\) \w+:)", re.M)
+PENDING = "show system config reload-pending"
+_PENDING_DLB = re.compile(r"^[0-9]+\s+hardware profile dlb ; dlb-interface ", re.M)
 
 
 class Row(NamedTuple):
@@ -51,6 +55,11 @@ def recognises(text: str) -> bool:
     if _POLICY_REPORT.search(text) and not _HEADER.search(text):
         return False
     return bool(_OURS.search(text))
+
+
+def dlb_waits(texts: Capture) -> bool:
+    """Whether an output of PENDING is among them, and shows a new list of DLB ports."""
+    return any(map(_PENDING_DLB.search, texts.values()))
 
 
 def invalid(message: str, origin: Origin) -> InputError:

@@ -167,7 +167,7 @@ def test_a_bad_row_is_named_with_its_cause(row, words):
         (f"No,{HEAD}#1,{HOST}2,{UP}", "comment it out"),
         ("Termination A,Termination B\nEthernet1/1,eth0\n", "show Device A and B"),
         (NETBOX_IMPORT.replace("spine1,dcim.interface", "panel1,dcim.frontport"), "patch panel"),
-        (CLEAN.encode("utf-16-le"), "NUL bytes"),
+        (CLEAN.encode("utf-16-le"), "no byte-order mark"),
         (b"\xd0\xcf\x11\xe0", "old xls"),
     ],
 )
