@@ -31,6 +31,8 @@ chaos: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.rollout
+	$(BIN)/python -m tests.benchmarks.scaling
+	$(BIN)/python -W ignore -m tests.benchmarks.limits
 
 golden: .venv/installed
 	for name in $(GOLDEN); do $(BIN)/dlnet-cfg compile intent/$$name.yaml --out golden/$$name || exit; done

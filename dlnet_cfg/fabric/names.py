@@ -14,7 +14,7 @@ LONGEST_NAME = 128
 
 _RANGE = re.compile(r"\[([^\[\]]*)\]")
 _ITEM = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})(?::([0-9]{1,9}))?)?")
-_NUMBER = re.compile(r"([0-9]+)")
+_NUMBER = re.compile(r"([0-9]{1,99})")  # `int` refuses thousands of digits
 
 
 def _runs(body: str) -> list[tuple[range, int]]:

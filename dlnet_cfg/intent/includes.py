@@ -42,7 +42,7 @@ class _Boundary(NamedTuple):
     name: str
 
     def check(self, path: Path, real: Path, origin: Origin) -> None:
-        if not real.is_relative_to(self.folder) or ".git" in real.relative_to(self.folder).parts:
+        if not real.is_relative_to(self.folder) or ".git" in map(str.lower, real.relative_to(self.folder).parts):
             message = f"{path} leads outside the intent's {self.name}"
             raise InputError.of(RULE, message, origin, f"Keep the file itself, not a link to it, in {self.folder}.")
 

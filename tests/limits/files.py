@@ -122,6 +122,10 @@ def _baseline(content):
     return given("baseline", content, "verify", "links", BASE, "--configs", "{}", "--baseline", "{}/baseline")
 
 
+def _show(platform, text):
+    return given("config", text, "show", "{}/config", "--platform", platform)
+
+
 def _snapshot(content):
     return given("shard-1.json", content, "audit", BASE, "--configs", "{}", "--state", "{}/.state")
 
@@ -296,4 +300,19 @@ STORED = {
     "a pipe among configs to import": Case(given("leaf1.cfg", None, "import", "--configs", "{}"), "holds no"),
     "a config of 20 GB": Case(given("leaf1.cfg", 20 << 30, "show", "{}/leaf1.cfg"), "larger than the limit"),
 }
-CASES = YAML | INCLUDES | RANGES | SHEETS | STORED
+CONFIGS = {
+    "ranges without end on EOS": Case(_show("eos", "interface Ethernet1-500\n   mtu 9000\n" * 2000), "100,000 lines"),
+    "ranges without end on NX-OS": Case(
+        _show("nxos", "interface Ethernet1/1-500\n  mtu 9000\n" * 2000), "100,000 lines"
+    ),
+    "ranges without end on Cumulus": Case(
+        _show("cumulus", "nv set interface swp1-500 link mtu 9000\n" * 2000), "100,000 lines"
+    ),
+    "ranges without end on Junos": Case(
+        _show("junos", repeated('set interfaces interface-range r# member "et-#/[0-99]/[0-99]"\n', 2000)),
+        "100,000 lines",
+    ),
+    "nested braces on Junos": Case(_show("junos", "interfaces {\n" * 60_000), "nested more than"),
+    "nested JSON on SONiC": Case(_show("sonic", '{"PORT":' * 60_000), "invalid-config"),
+}
+CASES = YAML | INCLUDES | RANGES | SHEETS | STORED | CONFIGS

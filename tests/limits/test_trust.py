@@ -68,10 +68,10 @@ def test_a_sound_certificate_gets_the_password(servers, platform, jumps):
 
 @ROUTES
 @pytest.mark.parametrize("platform", ["junos", "mlx5"])
-def test_a_sound_host_key_gets_the_password(servers, platform, jumps):
+def test_a_sound_host_key_gets_the_login(servers, platform, jumps):
     port = servers.ssh(SILENT)
     attempt(servers, platform, port, known(port, servers.host_key), jumps, timeout=2)
-    assert PASSWORD in servers.heard
+    assert ("admin" if jumps else PASSWORD) in servers.heard  # with a jump host there is a key to try first
 
 
 @ROUTES

@@ -8,6 +8,7 @@ from itertools import islice, product
 
 from dlnet_cfg.platforms.junos.capture import Path
 from dlnet_cfg.platforms.junos.grammar import GROUP_LISTS
+from dlnet_cfg.platforms.spread import Spread
 
 _RANGE = ("interfaces", "interface-range")
 _MOST_MEMBERS = 4096
@@ -54,13 +55,15 @@ def _ranges(found: _Sources) -> None:
     ranged = [path for path in found if path[:2] == _RANGE and len(path) > 3]
     existing = dict.fromkeys(path[1] for path in found if path[0] == "interfaces" and len(path) > 2)
     members: dict[str, list[str]] = defaultdict(list)
-    shared = []
+    shared, spread = [], Spread()
     for path in ranged:
         if path[3] in ("member", "member-range"):
-            members[path[2]] += _members(path[3:], existing)
+            members[path[2]] += (names := _members(path[3:], existing))
+            spread.add(len(names), 1, None)
         else:
             shared.append(path)
     for path in shared:
+        spread.add(len(members[path[2]]), 1, None)
         for name in members[path[2]]:
             found.setdefault(("interfaces", name, *path[3:]), found[path])
 

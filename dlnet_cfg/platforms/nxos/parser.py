@@ -12,6 +12,7 @@ from dlnet_cfg.platforms.nxos.capture import Row
 from dlnet_cfg.platforms.nxos.grammar import Mode
 from dlnet_cfg.platforms.nxos.models import ETHERNET, PORT_CHANNEL
 from dlnet_cfg.platforms.nxos.tree import DLB, DLB_PORTS, Block, Config, Line
+from dlnet_cfg.platforms.spread import Spread
 
 _INTERFACE = re.compile(r"int(?:erface)? (?!breakout )(.+)")
 _SPAN = re.compile(r"([A-Za-z][A-Za-z-]*)((?:[0-9]{1,3}/){0,2})([0-9]{1,4})(?:-([0-9]{1,3})|(\.[0-9]+))?")
@@ -34,9 +35,14 @@ def parse(files: Capture, device: Device | None) -> Config:
         if row.is_top or not groups:
             groups.append([])
         groups[-1].append(row)
+    spread = Spread()
+    for head, *body in groups:
+        for part in match[1].split(",") if (match := _INTERFACE.fullmatch(head.text)) else ():
+            spread.add(len(interface_names(part)), 1 + len(body), head.origin)
     for head, *body in groups:
         _group(config, head, body)
     _services(config, document.rows)
+    config.dlb_waits = capture.dlb_waits(files)
     is_listing = any(row.text.endswith(" policy-maps") for row in document.rows)
     if is_listing or not (config.interfaces or capture.recognises(text)):
         raise capture.invalid("this is not an NX-OS configuration", config.origin)
