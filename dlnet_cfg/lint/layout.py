@@ -61,6 +61,7 @@ class Layout:
         found = {*self.up, *self.across, *self.down, *self.nics, *self.loose}
         switches = (device for device in fabric.devices.values() if device in found and not device.is_host)
         self.switches = sorted(switches, key=lambda switch: TIER[switch.role])
+        self.is_rated = all(end.side.port.cable.speed for end in ends)
 
     def _add(self, end: End) -> None:
         side, far = end.side, end.side.far

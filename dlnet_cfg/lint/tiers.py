@@ -69,7 +69,7 @@ class Tiers:
     @cached_property
     def unrated(self) -> set[Device]:
         """The switches with a link whose speed is not given."""
-        if all(end.side.port.cable.speed for end in self.layout.ends):
+        if self.layout.is_rated:
             return set()
         found = {switch for switch in self.island if not all(map(all, self._exits(switch).values()))}
         return found | {switch for switch, rate in self._offered.items() if not rate}

@@ -104,3 +104,10 @@ def test_three_tiers():
     for name in ("leaf0-0", "spine1-1", "core0-0"):
         for port in fabric.devices[name].ports.values():
             assert affected_pairs(fabric, [port.index]) == brute_force(fabric, {port.index}) > 0
+
+
+def test_a_fault_on_many_links_at_once():
+    fabric = three_tiers(pods=4, half=2, rails=2)
+    for step in (2, 3, 5):
+        bad = set(range(0, len(fabric.ports), step))
+        assert affected_pairs(fabric, bad) == brute_force(fabric, bad)
