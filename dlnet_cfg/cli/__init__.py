@@ -1,4 +1,4 @@
-"""Arguments in, exit code out. Each command is a module with `configure` and `run`, imported only when it is used."""
+"""Arguments in, exit code out. Each command is a module with `run`, imported only when it is used."""
 
 import argparse
 import atexit
@@ -9,70 +9,21 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from dlnet_cfg.cli import arguments, output
 from dlnet_cfg.cli.exits import Exit
-
-COMMANDS = {
-    "init": "write a first intent, with comments, that lints clean",
-    "import": "write an intent from saved configs or live devices",
-    "lint": "check an intent, or what its devices hold, end to end",
-    "review": "say what the work tree changes against a git ref, for a reviewer",
-    "compile": "write each switch's configuration and each host's bundle",
-    "show": "print the effective settings of an intent, a config or a host's output",
-    "trace": "follow a packet between two hosts hop by hop, and the CNP's way back",
-    "explain": "print a rule's page, or list the rules",
-    "schema": "print the intent's JSON Schema, which gives editors completion and help",
-    "diff": "compare an intent with live devices or saved configs",
-    "audit": "report drift, what it costs and what a reboot would undo, for a scheduler",
-    "push": "plan a change, then roll it out with a canary, gates and rollback",
-    "rollback": "undo a push, finished or not",
-    "runs": "list past pushes and how they ended",
-    "verify": "check the cabling, the links' health, the hosts' tuning or a benchmark",
-    "export": "write files for people and other tools, such as the cable list",
-    "lab": "run emulated devices on loopback",
-    "demo": "show the whole job on a small lab, in under a minute",
-}
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
-        from importlib.metadata import version
-
-        print(f"dlnet-cfg {version('dlnet-cfg')}")
-        parser.exit()
-
-
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="dlnet-cfg",
-        description="Lossless RoCEv2 fabrics from one intent.",
-        epilog="Exit codes: 0 clean or done; 1 errors, drift or a refusal; 2 bad usage or input; "
-        "3 a device could not be read; 4 rolled back; 5 a device needs a person.",
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
-        )
-        if name == chosen:
-            import_module(f"{__name__}.{name}").configure(command)
-    return parser
+from dlnet_cfg.fabric.finding import InputError
 
 
 def _run(args: argparse.Namespace) -> Exit:
-    from dlnet_cfg.cli import output
-    from dlnet_cfg.fabric.finding import InputError
     from dlnet_cfg.workflows.scope import RefusalError
 
     try:
         return Exit(import_module(f"{__name__}.{args.command}").run(args))
     except (InputError, RefusalError) as error:
         found, refused = error.findings, isinstance(error, RefusalError)
-    try:
-        output.emit_refusal(args, found)
-    except InputError as error:
-        output.say(f"error: {error}")
-        return Exit.USAGE
+    from dlnet_cfg.cli.slips import explained
+
+    output.emit_refusal(args, found if refused else explained(args, found))
     return Exit.FOUND if refused else Exit.USAGE
 
 
@@ -83,15 +34,29 @@ def _tune_process() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # else it reads every installed package's metadata
 
 
+def _prepare_streams() -> None:
+    """What is redirected is UTF-8, like every file that we write. A terminal gets what it can show."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it was closed before we started
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            as_it_is = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if as_it_is else "utf-8", errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _tune_process()
-    arguments = sys.argv[1:] if argv is None else list(argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if argv is None else list(argv)
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    _prepare_streams()
     try:
-        return int(_run(_parser(next(iter(arguments), None)).parse_args(arguments)))
+        return int(_run(arguments.build(words[:1]).parse_args(words)))
+    except InputError as error:  # the help or the refusal itself could not be written
+        output.say(f"error: {error}")
+        return Exit.USAGE
     except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
+        output.say("interrupted")
         return Exit.INTERRUPTED

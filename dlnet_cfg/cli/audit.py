@@ -2,10 +2,7 @@
 
 import argparse
 import contextlib
-import re
-from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
 from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
@@ -13,53 +10,15 @@ from dlnet_cfg.drift.compare import Status
 from dlnet_cfg.drift.observe import observed_fabric
 from dlnet_cfg.drift.shards import Shard
 from dlnet_cfg.fabric.finding import InputError, Severity
-from dlnet_cfg.fabric.units import SECOND
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.report import audit as view
 from dlnet_cfg.report.style import printable
-from dlnet_cfg.source.mistakes import BadValueError
-from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.workflows.audit import webhook
 from dlnet_cfg.workflows.audit.run import Audit, audit, collect
 from dlnet_cfg.workflows.audit.state import OverlapError
 from dlnet_cfg.workflows.scope import USAGE
 
 _METRICS = "prometheus"
-
-
-def _shard(text: str) -> Shard:
-    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
-    if not match or int(match[1]) >= int(match[2]):
-        raise argparse.ArgumentTypeError("write I/N, where I is from 0 to N-1, such as 0/3")
-    return Shard(int(match[1]), int(match[2]))
-
-
-def _age(text: str) -> timedelta:
-    with contextlib.suppress(BadValueError, OverflowError):
-        if age := timedelta(seconds=parse_duration(text) / SECOND):
-            return age
-    raise argparse.ArgumentTypeError("write a time such as 30m or 2h")
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    options.add_state(parser)
-    parser.add_argument(
-        "--fail-on", choices=("error", "warning"), help="the least that exits 1; drift always does (default: error)"
-    )
-    parser.add_argument(
-        "--webhook-file",
-        type=Path,
-        metavar="FILE",
-        help=f"holds the URL to call when a finding is new or resolved (default: the URL in ${webhook.VARIABLE})",
-    )
-    options.add_devices(parser)
-    group = parser.add_argument_group("snapshots")
-    group.add_argument("--save", type=Path, metavar="DIR", help="only collect, and save a snapshot there")
-    group.add_argument("--shard", type=_shard, metavar="I/N", help="with --save: one of N shares, counted from 0")
-    group.add_argument("--configs", type=Path, metavar="DIR", help="judge snapshots or saved configs, not live devices")
-    group.add_argument("--max-age", type=_age, metavar="TIME", help="an older snapshot is unreachable (default: 1h)")
-    output.add_options(parser, (*output.FINDING_FORMATS, "html", _METRICS))
 
 
 def _exit(result: Audit, fail_on: Severity) -> Exit:

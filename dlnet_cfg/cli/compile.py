@@ -2,10 +2,9 @@
 
 import argparse
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dlnet_cfg.cli import options, output
+from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.report import compiled, findings
@@ -15,13 +14,6 @@ from dlnet_cfg.workflows.compile import compile_fabric
 
 if TYPE_CHECKING:
     from dlnet_cfg.report.model import Report
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the output folder")
-    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if the folder is stale")
-    output.add_options(parser, output.FINDING_FORMATS)
 
 
 def run(args: argparse.Namespace) -> Exit:

@@ -1,7 +1,6 @@
 """`dlnet-cfg diff`."""
 
 import argparse
-from pathlib import Path
 
 from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
@@ -17,13 +16,6 @@ _EXITS = {
     Status.INCOMPLETE: Exit.UNREAD,
     Status.UNREACHABLE: Exit.UNREAD,
 }
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument("--configs", type=Path, metavar="DIR", help="compare with saved configs, not live devices")
-    options.add_devices(parser)
-    output.add_options(parser, output.FINDING_FORMATS)
 
 
 def run(args: argparse.Namespace) -> Exit:

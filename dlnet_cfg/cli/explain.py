@@ -10,11 +10,6 @@ from dlnet_cfg.source.mistakes import nearest
 from dlnet_cfg.workflows.scope import USAGE
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE", help="its name, as a finding gives it (default: list all)")
-    output.add_options(parser)
-
-
 def _unknown(name: str) -> InputError:
     known = rules.names()
     near = [each for each in known if name and name.lower() in each] or list(filter(None, [nearest(name, known)]))

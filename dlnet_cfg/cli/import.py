@@ -6,7 +6,6 @@ import argparse
 import os
 import shlex
 import sys
-from pathlib import Path
 
 from dlnet_cfg import platforms
 from dlnet_cfg.cli import options, output
@@ -20,22 +19,6 @@ from dlnet_cfg.workflows.importing.spelling import printable
 from dlnet_cfg.workflows.importing.survey import Survey
 from dlnet_cfg.workflows.init import write_new
 from dlnet_cfg.workflows.scope import USAGE
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--configs", type=Path, metavar="DIR", help="read saved configs, and any LLDP outputs there")
-    source.add_argument("--live", action="store_true", help="read the devices that the access file or --limit names")
-    parser.add_argument("--cabling", type=Path, metavar="FILE", help="take the links from this sheet, not from LLDP")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="a new file to write (default: standard output)")
-    parser.add_argument(
-        "--platform",
-        choices=platforms.NAMES,
-        action="append",
-        default=[],
-        help="with --live, try only this one on each device; may be repeated (default: all)",
-    )
-    options.add_devices(parser)
 
 
 def _survey(args: argparse.Namespace) -> Survey:

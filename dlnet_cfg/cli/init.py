@@ -6,32 +6,11 @@ import shlex
 import sys
 from pathlib import Path
 
-from dlnet_cfg import platforms
 from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.intent import editor_schema
-from dlnet_cfg.workflows.init import MOST_GPUS, SCHEMA_FILE, starter, write_new
-
-
-def _gpus(text: str) -> int:
-    digits = text.replace(",", "")
-    if not (digits.isdecimal() and 1 <= int(digits) <= MOST_GPUS):
-        raise argparse.ArgumentTypeError(f"use a number from 1 to {MOST_GPUS:,}")
-    return int(digits)
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    nics = list(platforms.NICS)
-    parser.add_argument("--gpus", type=_gpus, default=64, metavar="N", help="how many (default: %(default)s)")
-    parser.add_argument(
-        "--platform",
-        choices=platforms.SWITCHES,
-        default=platforms.SWITCHES[0],
-        help="of the switches (default: %(default)s)",
-    )
-    parser.add_argument("--nic", choices=nics, default=platforms.USUAL_NIC, help="of the hosts (default: %(default)s)")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="a new file to write (default: standard output)")
+from dlnet_cfg.workflows.init import SCHEMA_FILE, starter, write_new
 
 
 def _offer_schema(path: Path) -> None:

@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dlnet_cfg.cli import options, output
@@ -20,20 +19,6 @@ from dlnet_cfg.workflows.scope import USAGE
 
 if TYPE_CHECKING:
     from dlnet_cfg.report.model import Report
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("intent", type=Path, nargs="?", metavar="INTENT", help="the intent file; --configs needs none")
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "--configs", type=Path, metavar="DIR", help="check saved configs, over the intent's links if there is one"
-    )
-    source.add_argument("--live", action="store_true", help="check the devices over the intent's links")
-    parser.add_argument(
-        "--fail-on", choices=("error", "warning"), default="error", help="the least that exits 1 (default: error)"
-    )
-    options.add_devices(parser)
-    output.add_options(parser, (*output.FINDING_FORMATS, "html"))
 
 
 def _verdict(args: argparse.Namespace, found: Iterable[Finding]) -> Exit:

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
@@ -15,29 +16,9 @@ from dlnet_cfg.report import findings, outcome, plan
 from dlnet_cfg.report.style import Style, printable
 from dlnet_cfg.rollout.context import Progress
 from dlnet_cfg.rollout.outcome import Outcome, PushRefusedError, UnreadError
-from dlnet_cfg.rollout.plan import Consent
 from dlnet_cfg.workflows.push import Proposal
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def _consents(text: str) -> list[Consent]:
-    try:
-        return [Consent(word.strip()) for word in text.split(",")]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"choose from {', '.join(Consent)}, separated by commas") from None
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
-    parser.add_argument(
-        "--allow",
-        type=_consents,
-        action="extend",
-        default=[],
-        metavar="RISK,...",
-        help=f"consent to these risks: {', '.join(Consent)}",
-    )
 
 
 @contextlib.contextmanager
@@ -64,7 +45,7 @@ class Terminal:
     def review(self, proposal: Proposal) -> None:
         self._proposal = proposal
         if self._args.format == "text":
-            output.put(plan.text(proposal, output.style_for(self._args, sys.stdout)), sys.stdout)
+            output.show(self._args, partial(plan.text, proposal), sys.stdout)
 
     def agree(self, question: str) -> None:
         if self._args.yes:
@@ -72,7 +53,7 @@ class Terminal:
         if not sys.stdin.isatty():
             raise PushRefusedError("there is no terminal to ask on", fix="Give --yes.")
         if self._proposal and not (self._args.format == "text" and sys.stdout.isatty()):
-            output.put(plan.text(self._proposal, output.style_for(self._args, sys.stderr)), sys.stderr)
+            output.show(self._args, partial(plan.text, self._proposal), sys.stderr)
         output.put(f"{printable(question)} [y/N] ", sys.stderr)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise PushRefusedError("the answer was not yes")
@@ -91,7 +72,7 @@ class Terminal:
         from rich.text import Text
 
         console = Console(stderr=True, no_color=not output.style_for(self._args, sys.stderr).colour)
-        status = console.status("")
+        status = console.status("", spinner="dots" if console.encoding.startswith("utf") else "line")
 
         def shielded(show: Callable[[Text], object]) -> Callable[[str], None]:
             def call(text: str) -> None:
@@ -113,7 +94,7 @@ class Terminal:
     @contextlib.contextmanager
     def watching(self) -> Iterator[threading.Event]:
         self._started, self._stop = time.monotonic(), threading.Event()
-        with self._live_status() if sys.stderr.isatty() else contextlib.nullcontext():
+        with self._live_status() if output.can_draw(sys.stderr) else contextlib.nullcontext():
             yield self._stop
 
     def _interrupt(self, *_: object) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from dlnet_cfg.fabric.finding import Finding, InputError
-from dlnet_cfg.report.style import Style, as_json
+from dlnet_cfg.report.style import WIDTH, Style, as_json, narrowed
 from dlnet_cfg.source.files import write_whole
 
 if TYPE_CHECKING:
@@ -46,14 +46,21 @@ def add_options(parser: argparse.ArgumentParser, formats: Iterable[str] = ()) ->
         metavar="FORMAT=PATH",
         help="also write a report to a file; may be repeated",
     )
-    group.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="(default: auto)")
+    group.add_argument(
+        "--color", choices=("auto", "always", "never"), default="auto", help="(default: auto, which is on a terminal)"
+    )
+
+
+def can_draw(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def style_for(args: argparse.Namespace, stream: TextIO) -> Style:
     choice = getattr(args, "color", "auto")
     if choice != "auto":
         return Style(choice == "always")
-    return Style(not os.environ.get("NO_COLOR") and (bool(os.environ.get("FORCE_COLOR")) or stream.isatty()))
+    forced = os.environ.get("FORCE_COLOR", "") not in ("", "0")
+    return Style(not os.environ.get("NO_COLOR") and (forced or can_draw(stream)))
 
 
 def put(text: str, stream: TextIO) -> None:
@@ -66,6 +73,20 @@ def put(text: str, stream: TextIO) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             raise InputError.of(_UNWRITABLE, f"cannot write the result: {error.strerror}") from None
+
+
+def _columns(stream: TextIO) -> int:
+    """A pipe or a file gets the same text from every window."""
+    try:
+        return os.get_terminal_size(stream.fileno()).columns or WIDTH
+    except OSError:
+        return WIDTH
+
+
+def show(args: argparse.Namespace, text: Callable[[Style], str], stream: TextIO) -> None:
+    """Writes text in the stream's colours and width."""
+    with narrowed(_columns(stream)):
+        put(text(style_for(args, stream)), stream)
 
 
 def say(text: str) -> None:
@@ -126,8 +147,7 @@ def emit(
 
     with writing("the result"):
         if (chosen := getattr(args, "format", "text")) == "text":
-            stream = text_to or sys.stdout
-            put(text(style_for(args, stream)), stream)
+            show(args, text, text_to or sys.stdout)
         else:
             put(writers[chosen](), sys.stdout)
     for name, path in getattr(args, "output", ()):

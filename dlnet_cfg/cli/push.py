@@ -1,66 +1,17 @@
 """`dlnet-cfg push`."""
 
 import argparse
-import math
 import shlex
-from pathlib import Path
 
-from dlnet_cfg.cli import operator, options, output
+from dlnet_cfg.cli import options
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.cli.operator import Terminal
-from dlnet_cfg.fabric.units import SECOND
 from dlnet_cfg.report.style import lines
-from dlnet_cfg.rollout.context import DEFAULT_SOAK
 from dlnet_cfg.rollout.outcome import Ending
 from dlnet_cfg.rollout.plan import load_plan, plan_text
 from dlnet_cfg.rollout.store import Store
 from dlnet_cfg.source.files import save
-from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.workflows.push import Push, Terms
-
-_LONGEST = 12 * 3600  # devices' timers wrap at a day
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = 0 if text == "0" else parse_duration(text) / SECOND
-    except ValueError:
-        raise argparse.ArgumentTypeError("write a time with its unit, such as 30s or 2m") from None
-    if seconds > _LONGEST:
-        raise argparse.ArgumentTypeError(f"the most is {_LONGEST // 3600}h")
-    return seconds
-
-
-def _command(text: str) -> str:
-    if not text.strip():
-        raise argparse.ArgumentTypeError("the command is empty, and would always pass")
-    return text
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument("--dry-run", action="store_true", help="show the plan and send nothing")
-    course = parser.add_mutually_exclusive_group()
-    course.add_argument("--save-plan", type=Path, metavar="FILE", help="write the plan for review and send nothing")
-    course.add_argument("--plan", type=Path, metavar="FILE", help="push exactly this plan, if nothing has moved since")
-    course.add_argument("--resume", action="store_true", help="finish a push that was cut off")
-    operator.add_options(parser)
-    parser.add_argument(
-        "--soak",
-        type=_seconds,
-        metavar="TIME",
-        help=f"how long each wave is watched (default: the intent's rollout.soak, else {DEFAULT_SOAK:g}s)",
-    )
-    parser.add_argument(
-        "--timer",
-        type=lambda text: math.ceil(_seconds(text)),
-        metavar="TIME",
-        help="after this, a device reverts an unconfirmed wave by itself (default: enough for the plan)",
-    )
-    parser.add_argument("--check", type=_command, metavar="COMMAND", help="a gate of your own: it must exit 0")
-    options.add_state(parser)
-    options.add_devices(parser)
-    output.add_options(parser)
 
 
 def _course(args: argparse.Namespace) -> str:

@@ -2,28 +2,11 @@
 
 import argparse
 
-from dlnet_cfg.cli import options, output
+from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.fabric.finding import Severity
 from dlnet_cfg.report.review import document, markdown, outline, text
 from dlnet_cfg.workflows.review import review
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument(
-        "--base",
-        required=True,
-        metavar="REF",
-        help="the branch or commit that the change is for, such as origin/main; its merge base with HEAD is used",
-    )
-    parser.add_argument(
-        "--fail-on",
-        choices=("error", "warning"),
-        default="error",
-        help="the least new finding that exits 1 (default: error)",
-    )
-    output.add_options(parser, output.FINDING_FORMATS)
 
 
 def run(args: argparse.Namespace) -> Exit:

@@ -2,15 +2,10 @@
 
 import argparse
 
-from dlnet_cfg.cli import options, output
+from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.report import runs
 from dlnet_cfg.rollout.store import Store
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_state(parser)
-    output.add_options(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:

@@ -11,10 +11,6 @@ from dlnet_cfg.intent import editor_schema
 from dlnet_cfg.source.files import write_whole
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, metavar="FILE", help="the file to write (default: standard output)")
-
-
 def _write(path: Path, text: str) -> None:
     """`--out pod.yaml` is an easy slip, and must not cost the intent."""
     held = path.read_bytes().strip() if path.is_file() else b""

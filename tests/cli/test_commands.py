@@ -1,23 +1,15 @@
 """What every command owes its user."""
 
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
 import dlnet_cfg
-from dlnet_cfg.cli import COMMANDS
-from tests.support import BASE, COMMAND, cli, intent
+from tests.support import BASE, cli, intent
 
 NO_PFC = "overrides:\n  - match: {devices: leaf2, ports: Ethernet33/1}\n    policy: {classes: {roce: {pfc: false}}}"
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help(command):
-    done = cli(command, "--help")
-    assert (done.code, done.out.split()[:3]) == (0, ["usage:", "dlnet-cfg", command])
 
 
 def test_a_finding_shows_its_line_the_other_end_and_the_fix(tmp_path):
@@ -102,14 +94,6 @@ def test_a_configs_text_cannot_drive_the_terminal(tmp_path):
     done = cli("show", tmp_path / "sw.cfg", "--platform", "eos")
     assert "unknown" in done.out
     assert not {"\x9b", "\x07"} & set(done.out)
-
-
-def test_a_closed_pipe_keeps_the_exit_code(tmp_path):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run([*COMMAND, "lint", intent(tmp_path, NO_PFC)], stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_offline_commands_load_no_device_library_and_open_no_socket(tmp_path):

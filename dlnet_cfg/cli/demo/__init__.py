@@ -74,10 +74,6 @@ def _play(tour: _Tour) -> None:
     tour.run(f"diff pod.yaml {_ACCESS}")
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "It uses only loopback and a scratch folder, and leaves nothing running."
-
-
 def run(args: argparse.Namespace) -> Exit:
     tour = _Tour(output.style_for(args, sys.stdout))
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

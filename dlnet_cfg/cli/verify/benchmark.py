@@ -1,12 +1,11 @@
 """`dlnet-cfg verify benchmark`."""
 
 import argparse
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dlnet_cfg.cli import options, output
+from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.cli.verify import common
 from dlnet_cfg.fabric import units
@@ -18,28 +17,6 @@ from dlnet_cfg.verify.benchmark import baseline, files
 from dlnet_cfg.verify.benchmark.check import Terms, check
 from dlnet_cfg.verify.benchmark.standing import Standing
 from dlnet_cfg.verify.result import Verification
-
-
-def _share(text: str) -> float:
-    if not re.fullmatch(r"(?:100|[0-9]{1,2}(?:\.[0-9]+)?) ?%", text):
-        raise argparse.ArgumentTypeError("write a percentage from 0% to 100%, with its sign")
-    return float(text.rstrip(" %")) / 100
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument(
-        "files", type=Path, nargs="+", metavar="FILE", help="nccl-tests, OSU or ib_write_bw output; - is standard input"
-    )
-    parser.add_argument(
-        "--min-efficiency", type=_share, default=0.8, metavar="N%", help="of what the fabric allows (default: 80%%)"
-    )
-    parser.add_argument(
-        "--tolerance", type=_share, default=0.1, metavar="N%", help="below peers or the baseline (default: 10%%)"
-    )
-    parser.add_argument("--baseline", type=Path, metavar="FILE", help="compare with these earlier runs")
-    parser.add_argument("--save-baseline", type=Path, metavar="FILE", help="record the runs, if none has an error")
-    common.add_options(parser)
 
 
 def _save_baseline(path: Path, found: Verification, standings: Sequence[Standing]) -> bool:

@@ -1,7 +1,6 @@
 """`dlnet-cfg verify cabling`."""
 
 import argparse
-from pathlib import Path
 
 from dlnet_cfg.cli import options
 from dlnet_cfg.cli.exits import Exit
@@ -12,13 +11,6 @@ from dlnet_cfg.verify import outputs
 from dlnet_cfg.verify.cabling import view
 from dlnet_cfg.verify.cabling.check import check
 from dlnet_cfg.workflows.scope import Saved, managed
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument("--configs", type=Path, metavar="DIR", help="read saved LLDP and interface outputs instead")
-    options.add_devices(parser)
-    common.add_options(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:

@@ -12,13 +12,6 @@ from dlnet_cfg.report.model import Report
 from dlnet_cfg.verify.result import Verification
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--fail-on", choices=("error", "warning"), default="error", help="the least that exits 1 (default: error)"
-    )
-    output.add_options(parser, (*output.FINDING_FORMATS, "html"))
-
-
 def finish(args: argparse.Namespace, fabric: Fabric, found: Verification, table: Sequence[str] = ()) -> Exit:
     """`table` is rows of text to print above the findings."""
     report = Report(

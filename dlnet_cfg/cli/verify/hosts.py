@@ -17,14 +17,6 @@ from dlnet_cfg.verify.hosts.check import check
 from dlnet_cfg.workflows.scope import USAGE, Saved, managed
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    parser.add_argument("--configs", type=Path, metavar="DIR", help="read saved outputs instead, a folder a host")
-    parser.add_argument("--save", type=Path, metavar="DIR", help="keep what the hosts printed, for --configs")
-    options.add_devices(parser)
-    common.add_options(parser)
-
-
 def run(args: argparse.Namespace) -> Exit:
     source, fabric = options.source(args), load_fabric(args.intent)
     hosts = [device for device in managed(fabric, args.limit) if device.is_host]

@@ -5,52 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dlnet_cfg.cli import options, output
+from dlnet_cfg.cli.arguments.verify import INTERVAL
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.cli.verify import common
 from dlnet_cfg.fabric.finding import InputError, Severity
 from dlnet_cfg.fabric.model import Fabric
 from dlnet_cfg.fabric.topology import Device
-from dlnet_cfg.fabric.units import SECOND, count
+from dlnet_cfg.fabric.units import count
 from dlnet_cfg.intent import load_fabric
-from dlnet_cfg.source.quantities import parse_duration
 from dlnet_cfg.transport.access import load_access
 from dlnet_cfg.verify import stored
 from dlnet_cfg.verify.links import archive, baseline, samples
 from dlnet_cfg.verify.links.check import Health, check
 from dlnet_cfg.verify.links.physical import Marginal
 from dlnet_cfg.workflows.scope import USAGE, managed
-
-_INTERVAL = 30  # seconds; some switches poll their queues' counters only every ten
-_LONGEST = 30 * 24 * 3600
-
-
-def _interval(text: str) -> float:
-    try:
-        seconds = parse_duration(text) / SECOND
-    except ValueError:
-        raise argparse.ArgumentTypeError("write a time with its unit, such as 30s or 2m") from None
-    if not 0 < seconds <= _LONGEST:
-        raise argparse.ArgumentTypeError(f"use a time above zero, and up to {_LONGEST // 3600}h")
-    return seconds
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_intent(parser)
-    add = parser.add_argument
-    add("--interval", type=_interval, metavar="TIME", help=f"between the two samples (default: {_INTERVAL}s)")
-    add(
-        "--configs",
-        type=Path,
-        nargs="+",
-        action="extend",
-        metavar="DIR",
-        help="read saved outputs instead: a folder of --save, or one or two of your own, the earlier first",
-    )
-    add("--save", type=Path, metavar="DIR", help="keep the raw samples in this new folder")
-    add("--baseline", type=Path, metavar="FILE", help="also compare with a healthy run")
-    add("--save-baseline", type=Path, metavar="FILE", help="record this run, if it is healthy")
-    options.add_devices(parser)
-    common.add_options(parser)
 
 
 def _saved(args: argparse.Namespace, fabric: Fabric, devices: Sequence[Device]) -> list[samples.Round]:
@@ -70,7 +38,7 @@ def _saved(args: argparse.Namespace, fabric: Fabric, devices: Sequence[Device]) 
 
 
 def _live(args: argparse.Namespace, devices: Sequence[Device]) -> list[samples.Round]:
-    source, interval = options.live(args), args.interval or _INTERVAL
+    source, interval = options.live(args), args.interval or INTERVAL
     access = load_access(source.access)
 
     def take(keep: samples.Keep | None) -> list[samples.Round]:
