@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from dlnet_cfg import platforms
-from dlnet_cfg.drift import hints
 from dlnet_cfg.drift.roce import USUAL_DSCPS, marks, paused, reads_dscp, roce_ports
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.meaning import dscp_of
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Lane, Mode
+from dlnet_cfg.platforms import hints
 from dlnet_cfg.platforms.base import Reading
 
 V = TypeVar("V", bound=Hashable)
@@ -141,7 +141,8 @@ def _mode(voters: Sequence[Member], dscp: int | None) -> Mode:
         lanes = _roce_lanes(held)
         lane = lanes.get(dscp) or next(iter(lanes.values()), None)
         queues = [keys.QUEUE[lane.queue]] if lane else keys.QUEUE
-        return any(held.get(queue.ecn) is not False or held.get(queue.wred) for queue in queues)
+        marking = any(held.get(queue.ecn) is not False or held.get(queue.wred) for queue in queues)
+        return marking or bool(held.get(hints.IDLE_ECN))
 
     marking = sum(any(map(may_mark, member.kinds)) for member in voters)
     return Mode.PFC_ECN if 2 * marking >= len(voters) else Mode.PFC_ONLY

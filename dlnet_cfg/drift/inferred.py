@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from dlnet_cfg import platforms
-from dlnet_cfg.drift import hints
 from dlnet_cfg.drift.backups import Backups
 from dlnet_cfg.drift.design import Design, Group, Member
 from dlnet_cfg.drift.roce import roce_ports
@@ -21,6 +20,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.settings import Origins, Settings
 from dlnet_cfg.fabric.topology import Attachment, Cable, Device, Hardware, Port, Role
 from dlnet_cfg.fabric.values import ClassRole, TrafficClass
+from dlnet_cfg.platforms import hints
 from dlnet_cfg.platforms.base import Reading
 
 _SPINE = re.compile(r"spine|(?<![a-z])spn?[-_]?[0-9]", re.I)

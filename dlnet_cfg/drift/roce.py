@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from dlnet_cfg import platforms
-from dlnet_cfg.drift import hints
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.names import natural
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
+from dlnet_cfg.platforms import hints
 from dlnet_cfg.platforms.base import Reading
 
 USUAL_DSCPS = (26, 24)

@@ -159,6 +159,7 @@ class Platform(ABC, Generic[Tree]):
     has_timer: ClassVar[bool] = True  # an unconfirmed change reverts by itself
     timer_step: ClassVar[int] = 1  # seconds; the driver rounds a timer up to a multiple
     sizes_headroom: ClassVar[bool] = False  # from each cable, so `fit` is told its speed and length
+    mark_counting: ClassVar[str] = ""  # what a person must do before the device counts its ECN marks
     saves_on_apply: ClassVar[bool] = False  # a change is persistent before we save
     disturbances: ClassVar[Disturbances] = Disturbances()  # of a NIC family, whose bundle cannot be planned from
 
@@ -216,6 +217,10 @@ class Platform(ABC, Generic[Tree]):
     def outline(self, reading: Reading[Tree], capture: Capture) -> Outline:
         """What `import` declares of the device that this capture and its reading came from."""
         return Outline()
+
+    def hinted(self, reading: Reading[Tree], capture: Capture) -> Reading[Tree]:
+        """With what the capture's words show of each port's purpose, for where no intent says. See `hints`."""
+        return reading
 
     def health(self, capture: Capture) -> Mapping[str, "Counters"]:
         """Every port that these outputs show, by full name. They are told by their shape, and others are skipped."""

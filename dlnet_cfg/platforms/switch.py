@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, ClassVar, Generic
 
 from dlnet_cfg.fabric.settings import Ports, Settings
 from dlnet_cfg.fabric.topology import Chip, Device, Hardware
+from dlnet_cfg.platforms import hints
 from dlnet_cfg.platforms.base import (
     Cages,
     Capture,
@@ -49,6 +50,7 @@ class Switch(Platform[Tree]):
     """Its folder also has `counters.health` and `driver.CONNECT`, which are imported only when they are needed."""
 
     is_nic = False
+    wording: ClassVar[hints.Wording]
 
     def __init__(self, parts: Parts[Tree]) -> None:
         self._parts = parts
@@ -88,6 +90,9 @@ class Switch(Platform[Tree]):
 
     def outline(self, reading: Reading[Tree], capture: Capture) -> Outline:
         return self._parts.outline(reading, capture)
+
+    def hinted(self, reading: Reading[Tree], capture: Capture) -> Reading[Tree]:
+        return hints.added(reading, "\n".join(capture.values()), self.wording)
 
     def change(self, reading: Reading[Tree], device: Device, settings: Ports, *, intended: Ports) -> Change[Tree]:
         return self._parts.change(reading, device, settings, intended)

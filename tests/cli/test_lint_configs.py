@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.drift.configs import FABRIC_PORT, PROFILE, nic, port, switch, write
-from tests.support import cli
+from tests.support import ROOT, cli
 
 PFC = "   priority-flow-control priority 3 no-drop\n"
 PRIORITY_4 = PROFILE.replace("priority 3", "priority 4").replace("queue 3", "queue 4").replace("class 3", "class 4")
@@ -158,3 +158,27 @@ def test_unrelated_designs_and_switches_without_roce_give_no_error(shared, tmp_p
     done = lint(write(tmp_path, {"other.cfg": switch("other", PRIORITY_4.replace(" 4", " 5"))}))
     assert (done.code, done.json["without_roce"]) == (0, ["oob-switch-01", "spine002-001-1"])
     assert {"pfc-priority-mismatch", "dscp-map-mismatch"} <= {each["rule"] for each in done.json["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("file", "binding"),
+    [
+        ("spine2.set", ".* interfaces .* scheduler-map .*\n"),
+        ("spine1.cfg", ".*service-policy type queuing .*\n"),
+        ("leaf2.json", ',\\s*"wred_profile": "\\w+"'),
+        ("leaf3.yaml", " *congestion-control:\n *profile: .*\n"),
+    ],
+)
+def test_ecn_that_is_defined_and_bound_nowhere_is_missing(tmp_path, file, binding):
+    text = (ROOT / "golden/mixed/switches" / file).read_text()
+    assert not errors(lint(write(tmp_path, {file: text})))
+    assert "ecn-missing-on-hop" in {
+        each["rule"] for each in errors(lint(write(tmp_path, {file: re.sub(binding, "", text)})))
+    }
+
+
+def test_a_sonic_switchs_service_ports_carry_no_roce(shared, tmp_path):
+    text = (shared / "corpus/sonic/qos-arista7060x6.json").read_text()
+    assert not errors(lint(write(tmp_path, {"leaf1.json": text})))
+    edited = re.sub('.*"pfc_enable".*\n', "", text, count=1)
+    assert [each["ports"] for each in errors(lint(write(tmp_path, {"leaf1.json": edited})))] == [["leaf1:Ethernet0"]]

@@ -261,3 +261,8 @@ def test_what_needs_a_reload_or_a_restart_is_compiled_and_not_pushed(tmp_path):
     assert not (change := leaf.change()).commands
     assert "restart" in change.after_reboot[keys.GNMI]
     assert not leaf.change({"GNMI": tables["GNMI"]}).after_reboot
+
+
+def test_a_list_of_ports_that_waits_for_a_reload_is_not_in_force():
+    outputs = {"leaf1": config("nxos", NXOS_DLB), "pending": "0       hardware profile dlb ; dlb-interface Eth1/16\n"}
+    assert platforms.get("nxos").parse(outputs).settings[port("nxos")][keys.LOAD_BALANCING] == "ecmp"

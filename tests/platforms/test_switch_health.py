@@ -15,7 +15,7 @@ from tests.platforms.eos import test_counters as eos
 from tests.platforms.junos import test_counters as junos
 from tests.platforms.nxos import test_counters as nxos
 from tests.platforms.sonic import test_counters as sonic
-from tests.support import MIXED, Site, until
+from tests.support import MIXED, Site, cli, until
 
 TEXTS = {
     "eos": eos.LINKS + eos.DETAIL,
@@ -146,3 +146,12 @@ def test_speed_light_and_neighbours_follow_the_cable(site, name):
     found = probe(site, name)
     assert (found[one].speed, found[other].up, found[other].speed) == (200 * 10**9, False, None)
     assert all(lane.power < lane.low_alarm for lane in found[other].light if lane.direction == "rx")
+
+
+@pytest.mark.slow
+def test_eos_says_how_to_count_marks_and_doing_so_is_no_drift(site):
+    assert site.diff("--limit", "leaf1").code == 0
+    site.edit("leaf1", "interface Ethernet2/1\nuc-tx-queue 3\nno random-detect ecn count")
+    done = cli("verify", "links", site.intent, "--access", site.access, "--limit", "leaf1", "--interval", "1s")
+    site.edit("leaf1", "interface Ethernet2/1\nuc-tx-queue 3\nrandom-detect ecn count")
+    assert "add `random-detect ecn count`" in done.said

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dlnet_cfg import lab
 from tests.support import MIXED, SMALL, Site, cli
 
 INTENT = """
@@ -25,8 +26,11 @@ def test_they_are_pushed_imported_and_rolled_back(tmp_path):
         for name, device in cli("show", MIXED, "--format", "json").json["devices"].items():
             if text := BY_HAND.get(device["platform"]):
                 site.edit(name, text.format(ports=",".join(device["ports"])))
-        before = site.snapshot()
         site.want(INTENT)
+        waiting = site.diff("--limit", "spine1").json["devices"]["spine1"]["changes"]
+        assert [each["observed"] for each in waiting if each["setting"] == "load_balancing"] == ["ecmp"]
+        lab.reboot(site.lab, "spine1")
+        before = site.snapshot()
         assert site.diff().code == 1
         assert site.push(allow="loss,flap,no-timer").code == 1
 

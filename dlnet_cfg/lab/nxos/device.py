@@ -48,7 +48,7 @@ class NxosSwitch(SwitchDevice):
         return "".join(printed)
 
     async def reboot(self) -> None:
-        self._switch.running = self._switch.startup.copy()
+        self._switch.running, self._switch.booted = self._switch.startup.copy(), self._switch.startup.copy()
         self._follow_config()
 
     def forwarding(self) -> Mapping[str, Forwarding]:

@@ -18,6 +18,8 @@ from dlnet_cfg.lab.syntax import InvalidInputError, Pattern
 
 Json = dict[str, Any]
 
+_PENDING = Pattern("show system config reload-pending")
+
 
 class Port:
     """One port at one moment. A port that the blueprint does not name has no cable."""
@@ -36,6 +38,8 @@ class Port:
 
 def show(device: Device, switch: Switch, line: str, text: bool) -> str | Json:
     """Only the neighbours and the queues have a text form; the others print their JSON."""
+    if _PENDING.match(line, abbreviated=True):
+        return _reload_pending(switch)
     names = [each.text.split()[1] for each in switch.running.sections() if each.text.startswith("interface Ethernet")]
     for pattern, describe in _SHOWS:
         if words := pattern.match(line, abbreviated=True):
@@ -50,6 +54,14 @@ def show(device: Device, switch: Switch, line: str, text: bool) -> str | Json:
             data = describe(switch, found)
             return json.dumps(data, indent=2) if text else data
     raise InvalidInputError("% Invalid command")
+
+
+def _reload_pending(switch: Switch) -> str:
+    now, booted = (
+        each.section("hardware profile dlb").line("dlb-interface") for each in (switch.running, switch.booted)
+    )
+    waiting = f"0       hardware profile dlb ; {now}\n" if now and now != booted else ""
+    return f"Following config commands require copy r s + reload :\n{'=' * 54}\n{waiting}{'=' * 54}\n"
 
 
 def _table(name: str, rows: Iterable[Json]) -> Json:

@@ -19,6 +19,7 @@ class Switch:
         text = factory_config(spec, self.hardware, cables or {}) if spec.config is None else spec.config
         self.running = load("\n".join([text, *(f"interface {name}" for name in self.hardware.cabled)]))
         self.startup = self.running.copy()
+        self.booted = self.running.copy()
         self.files: dict[str, Section] = {}  # the checkpoints on bootflash
 
     def configure(self, lines: str | Iterable[str]) -> None:

@@ -3,6 +3,7 @@
 from dlnet_cfg.platforms.base import Published, Starter
 from dlnet_cfg.platforms.cumulus import capture, change, conflicts, effective, fit, models, outline, parser, render
 from dlnet_cfg.platforms.cumulus.tree import Config
+from dlnet_cfg.platforms.hints import Wording
 from dlnet_cfg.platforms.switch import Parts, Switch
 
 _PRESET = "NVIDIA's Cumulus Linux user guide, the defaults of `qos roce`"
@@ -19,6 +20,7 @@ _STARTER = Starter(
 
 class Cumulus(Switch[Config]):
     name = "cumulus"
+    wording = Wording(pfc=r"\bmode\W+lossless\b", ecn=r"\becn\W+enable", shut="link state down")
     saves_on_apply = True  # automatic saving is on by default from 5.9
 
 

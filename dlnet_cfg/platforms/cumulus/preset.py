@@ -60,5 +60,18 @@ def pools(config: Config) -> dict[str, int | None]:
     return found
 
 
+def has_lossless_room(config: Config) -> bool:
+    """Only `qos roce` gives the pool a size that is not written."""
+    name = lossless_pool(config)
+    return name is not None and (bool(pools(config)[name]) or name == "roce-lossless")
+
+
+def is_left_lossy(config: Config, priority: int) -> bool:
+    """Whether the pools list their priorities, and keep this one out of the lossless pool."""
+    lossless = lossless_pool(config)
+    listing = ((name, pool.get("switch-priority")) for name, pool in config.branch("qos", "traffic-pool").items())
+    return any((str(priority) in listed) != (name == lossless) for name, listed in listing if listed)
+
+
 def lossless_pool(config: Config) -> str | None:
     return next((name for name in pools(config) if name.endswith("lossless")), None)

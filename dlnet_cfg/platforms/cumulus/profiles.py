@@ -86,9 +86,10 @@ def _pfc(profile: Profile) -> None:
     listed = branch(body, "switch-priority")
     # We never write PFC without a pool for it, so one of ours that has lost its pool is not what we wrote.
     config = profile.config
-    has_lost_pool = profile.name.startswith(vocabulary.OURS) and not (config.fragment or preset.lossless_pool(config))
+    is_ours = profile.name.startswith(vocabulary.OURS)
+    has_lost_pool = is_ours and not (config.fragment or preset.has_lossless_room(config))
     for priority, key in enumerate(keys.PFC):
-        if str(priority) in listed and has_lost_pool:
+        if str(priority) in listed and (has_lost_pool or preset.is_left_lossy(config, priority)):
             profile.put(key, Duplex.OFF, inherits=False, assumed=True)
         elif str(priority) in listed:
             profile.put(key, direction, *cause or ("switch-priority", str(priority)), inherits=False)

@@ -67,7 +67,7 @@ def _pools(config: Config, wanted: Values, *, pauses: bool) -> None:
         _assign(config, ("qos", "roce", "mode"), preset.LOSSLESS)
     name, pools = preset.lossless_pool(config), preset.pools(config)
     room = 100 - sum(percent or 0 for other, percent in pools.items() if other not in (name, _LOSSY_POOL))
-    if lossless is None and name is None and pauses:
+    if lossless is None and pauses and not preset.has_lossless_room(config):
         lossless = _FIRST_LOSSLESS_POOL * room // 100 if lossy is None else room - lossy
     if lossless is None and lossy is None:
         return

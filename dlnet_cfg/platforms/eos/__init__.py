@@ -6,6 +6,7 @@ from typing import ClassVar
 from dlnet_cfg.platforms.base import Published, Starter
 from dlnet_cfg.platforms.eos import capture, change, conflicts, effective, fit, lanes, models, outline, parser, render
 from dlnet_cfg.platforms.eos.tree import Config
+from dlnet_cfg.platforms.hints import Wording
 from dlnet_cfg.platforms.switch import Parts, Switch
 
 _GUIDE = "AMD's RoCE guide (ROCm/gpu-cluster-networking), for an Arista 7388"
@@ -20,6 +21,13 @@ _STARTER = Starter(
 
 class Eos(Switch[Config]):
     name = "eos"
+    wording = Wording(
+        pfc=r"priority-flow-control|\bno-drop\b",
+        ecn="random-detect ecn minimum",
+        shut="shutdown",
+        no_vlan=".* allowed vlan none",
+    )
+    mark_counting = "add `random-detect ecn count` under each marking queue of the ports, which is no drift"
     options: ClassVar[Mapping[str, Sequence[str]]] = {"queue_keyword": models.QUEUE_KEYWORDS}
 
 

@@ -1,6 +1,7 @@
 """Juniper Junos and Junos Evolved, on QFX switches."""
 
 from dlnet_cfg.platforms.base import Published, Starter
+from dlnet_cfg.platforms.hints import Wording
 from dlnet_cfg.platforms.junos import capture, change, effective, fit, models, outline, render, tree
 from dlnet_cfg.platforms.junos.tree import Config
 from dlnet_cfg.platforms.switch import Parts, Switch
@@ -17,6 +18,7 @@ _STARTER = Starter(
 
 class Junos(Switch[Config]):
     name = "junos"
+    wording = Wording(pfc=r"\bno-loss\b", ecn="explicit-congestion-notification", shut="disable;?")
     timer_step = 60
     saves_on_apply = True
 

@@ -18,7 +18,7 @@ from dlnet_cfg.platforms.junos.tree import Config, Node
 
 _DISRUPTIVE: tuple[Key[Any], ...] = (keys.LINK_PAUSE, keys.LOAD_BALANCING)
 _OBSTACLES: dict[Key[Any], str] = {
-    keys.RECLASSIFIED: "an input filter on it sets forwarding classes, and is not ours to remove",
+    keys.RECLASSIFIED: "an input filter on it sets a forwarding class or DSCP, and is not ours to remove",
     keys.TRUST: "a wildcard or a group binds another classifier to it, and is not ours to edit",
     keys.LOAD_BALANCING: "a group sets `ecmp-dlb`, and is not ours to edit",
 }

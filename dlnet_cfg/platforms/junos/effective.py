@@ -34,13 +34,19 @@ def read(config: Config, device: Device | None) -> Reading[Config]:
     switch = _switch(config.cos)
     dlb.read(switch, config)
     gnmi.read(switch, config)
-    lanes = cache(lambda bound: Chain(config.cos, bound).read())
-    scheduling = cache(lambda binding: queues.read(config.cos, binding))
+
+    @cache
+    def of_bindings(bound: Bound, scheduler_map: Node) -> Found:
+        chain = Chain(config.cos, bound)
+        found = chain.read()
+        found.update(queues.read(config.cos, scheduler_map, sorted(chain.loss_priorities())))
+        return found
+
     settings, origins = {}, {}
     for name, port in ports(config, device).items():
         found = Found()
-        for part in (lanes(Bound.of(port)), scheduling(port.binding("scheduler-map")), switch):
-            found.update(part)
+        found.update(of_bindings(Bound.of(port), port.binding("scheduler-map")))
+        found.update(switch)
         mtu.read(found, port)
         _link_pause(found, port)
         facts.read(found, port, is_linked=device is not None and name in device.ports)
@@ -84,6 +90,8 @@ def _link_pause(found: Found, port: Port) -> None:
 
 
 def _doubts(found: Found, port: Port) -> None:
+    if port.has_idle_entry:  # that it has no effect is documented only for schedulers
+        found.assumed.update((*QOS, keys.POLICY_MISSING))
     for place in port.places:
         for word, node in place.children.items():
             found.doubt_strays(node, _ON_A_PORT.get(word, QOS))

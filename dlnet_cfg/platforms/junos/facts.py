@@ -2,12 +2,12 @@
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.values import Duplex
-from dlnet_cfg.platforms.junos import classes
+from dlnet_cfg.platforms.junos import classes, filters
 from dlnet_cfg.platforms.junos.found import CLASSIFICATION, PAUSING, Found
 from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, PROFILE
 from dlnet_cfg.platforms.junos.ports import Port
-from dlnet_cfg.platforms.junos.tree import ABSENT, Node
-from dlnet_cfg.platforms.keysets import LANES, QUEUES
+from dlnet_cfg.platforms.junos.tree import Node
+from dlnet_cfg.platforms.keysets import QUEUES
 
 # Each binding, where the object that it names is defined, and what that object decides.
 _REFERENCES = (
@@ -19,27 +19,9 @@ _REFERENCES = (
 
 
 def read(found: Found, port: Port, is_linked: bool) -> None:
-    _filters(found, port)
+    filters.read(found, port)
     _rewrites(found, port)
     _unbound(found, port, is_linked)
-
-
-def _filters(found: Found, port: Port) -> None:
-    """A filter's matches are not read, so what it may do to RoCE is assumed."""
-    firewall = port.config.root("firewall")
-    reclassifies = polices = ABSENT
-    for family, node in port.families.children.items():
-        polices = polices or node("policer", "input")
-        for binding in (node("filter", "input"), node("filter", "input-list")):
-            for name in binding.values:
-                terms = (firewall("family", family, "filter", name) or firewall("filter", name))("term")
-                actions = {action for term in terms.children.values() for action in term("then").children}
-                reclassifies = binding if "forwarding-class" in actions else reclassifies
-                polices = binding if actions & {"policer", "three-color-policer"} else polices
-    found.put(keys.RECLASSIFIED, bool(reclassifies), reclassifies)
-    found.put(keys.POLICED, bool(polices), polices, assumed=bool(polices))
-    if reclassifies:
-        found.assumed.update(LANES)
 
 
 def _rewrites(found: Found, port: Port) -> None:

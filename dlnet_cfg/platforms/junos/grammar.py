@@ -62,7 +62,7 @@ ether-options|gigether-options|aggregated-ether-options configured-flow-control 
 unit <> vlan-id #
 unit <> family <> mtu #
 unit <> family <> filter input =
-unit <> family <> filter input-list []
+unit <> family <> filter input-list|input-chain []
 unit <> family <> interface-mode|port-mode|storm-control =
 unit <> family <> vlan members []"""
 _ELSEWHERE = """system host-name =
@@ -71,7 +71,9 @@ system services extension-service request-response grpc ssl|clear-text port #
 system services extension-service request-response grpc ssl local-certificate []
 forwarding-options enhanced-hash-key ecmp-dlb flowlet inactivity-interval|flowset-table-size #
 vlans <> vlan-id|l3-interface =
-routing-instances <> vlans <> vlan-id|l3-interface ="""
+vlans <> forwarding-options filter input =
+routing-instances <> vlans <> vlan-id|l3-interface =
+routing-instances <> vlans <> forwarding-options filter input ="""
 _NUMBER = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?")
 
 _Rules = dict[str, Any]

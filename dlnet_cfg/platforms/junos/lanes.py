@@ -84,6 +84,12 @@ class Chain:
         }
         return queues or {int(queue) for queue in named if queue.isdecimal()}
 
+    def loss_priorities(self) -> set[tuple[int, str]]:
+        """Those that paused traffic is given, each with its queue."""
+        entries = self.classifiers[self._kind].entries
+        queues = ((self._class(self._kind, point), entries[point].loss_priority) for point in self._paused)
+        return {(each.queue, loss) for each, loss in queues if each}
+
     def read(self) -> Found:
         found = Found()
         bound = self._bound

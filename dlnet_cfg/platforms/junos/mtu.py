@@ -34,8 +34,10 @@ class _Limit(NamedTuple):
 
     @property
     def statement(self) -> Node:
+        """The least of the families' own, unless the first has none and the interface's is no larger."""
         own = [family("mtu") for family in self.families.values()]
-        return own[0] if own and own[0] else self.interface("mtu")
+        least = min(filter(None, own), key=lambda each: each.whole(self.frame), default=None)
+        return least if least and (own[0] or least.whole(self.frame) < self.frame) else self.interface("mtu")
 
     @property
     def mtu(self) -> int:
@@ -45,20 +47,12 @@ class _Limit(NamedTuple):
 
 def _gateways(port: Port) -> list[_Limit]:
     """The IRB units of a switched port's VLANs."""
-    root = port.config.root
-    members = port.families("ethernet-switching", "vlan", "members").values
-    found = {}
-    for scope in (root, *root("routing-instances").children.values()):
-        for name, vlan in scope("vlans").children.items():
-            interface, _, unit = vlan("l3-interface").value.partition(".")
-            if unit and _is_member(members or ("default",), name, vlan("vlan-id").whole(0)):
-                found[vlan("vlan-id").whole(0)] = _Limit(interface, root("interfaces", interface), unit, HEADER)
-    return [found[port.vlan]] if port.vlan in found else list(found.values())
-
-
-def _is_member(members: Path, name: str, number: int) -> bool:
-    spans = (member.split("-") for member in members if all(end.isdecimal() for end in member.split("-")))
-    return name in members or "all" in members or any(int(span[0]) <= number <= int(span[-1]) for span in spans)
+    found = []
+    for vlan in port.vlans:
+        interface, _, unit = vlan("l3-interface").value.partition(".")
+        if unit:
+            found.append(_Limit(interface, port.config.root("interfaces", interface), unit, HEADER))
+    return found
 
 
 def _own(port: Port) -> _Limit:
@@ -70,7 +64,10 @@ def read(found: Found, port: Port) -> None:
     # Nothing says which of several VLANs carries RDMA, and a management VLAN at 1500 is no fault.
     widest = max(gateways, key=lambda each: each.mtu, default=own)
     limit = min(own, widest, key=lambda each: each.mtu)
-    found.put(keys.MTU, limit.mtu, limit.statement or limit.interface, assumed=limit is not own and len(gateways) > 1)
+    # Nor does anything say that it is not IPv6.
+    is_v6 = len(limit.families) > 1 and limit.statement is limit.families["inet6"]("mtu")
+    is_guess = is_v6 or (limit is not own and len(gateways) > 1)
+    found.put(keys.MTU, limit.mtu, limit.statement or limit.interface, assumed=is_guess)
     found.put(keys.BRIDGED, port.bridged)
     for each in (limit.interface, own.interface, *limit.families.values()):
         found.doubt_strays(each("mtu"), (keys.MTU,))

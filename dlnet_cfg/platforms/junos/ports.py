@@ -52,6 +52,17 @@ class Port:
         untold = self.vlan is not None and not self.families
         return trunk or untold or bool(self.interface("vlan-tagging") or self.interface("flexible-vlan-tagging"))
 
+    @cached_property
+    def vlans(self) -> list[Node]:
+        """Those that a switched port is in; only the host's, where that is known."""
+        root = self.config.root
+        members = self.families("ethernet-switching", "vlan", "members").values or ("default",)
+        scopes = (root, *root("routing-instances").children.values()) if self.bridged else ()
+        found = [
+            vlan for scope in scopes for name, vlan in scope("vlans").children.items() if _is_in(members, name, vlan)
+        ]
+        return [vlan for vlan in found if vlan("vlan-id").whole(0) == self.vlan] or found
+
     @property
     def in_use(self) -> bool:
         """Whether it has an address, a VLAN or a bundle. A bare `family inet` is what the factory leaves."""
@@ -62,15 +73,18 @@ class Port:
 
     @cached_property
     def entries(self) -> dict[str, Node]:
-        """The entries of `class-of-service interfaces` that cover it, the most specific first."""
+        """Those of `class-of-service interfaces` that cover its holder, the most specific first."""
         entries = self.config.cos("interfaces").children
-        names = [
-            name
-            for port in dict.fromkeys((self.holder, self.name))
-            for name in sorted(entries, key=lambda name: ("*" in name, -len(name)))
-            if fnmatchcase(port, name.strip('"'))
-        ]
-        return {name: entries[name] for name in (*names, "all") if name in entries}
+        return {name: entries[name] for name in (*self._covering(self.holder), "all") if name in entries}
+
+    @property
+    def has_idle_entry(self) -> bool:
+        """Whether an entry covers it only as a member, and its bundle has none."""
+        return not self.entries and bool(self._covering(self.name))
+
+    def _covering(self, port: str) -> list[str]:
+        names = sorted(self.config.cos("interfaces").children, key=lambda name: ("*" in name, -len(name)))
+        return [name for name in names if fnmatchcase(port, name.strip('"'))]
 
     @cached_property
     def places(self) -> list[Node]:
@@ -80,6 +94,12 @@ class Port:
 
     def binding(self, *path: str) -> Node:
         return next((node for place in self.places if (node := place(*path)).value), ABSENT)
+
+
+def _is_in(members: tuple[str, ...], name: str, vlan: Node) -> bool:
+    number = vlan("vlan-id").whole(0)
+    spans = (member.split("-") for member in members if all(end.isdecimal() for end in member.split("-")))
+    return name in members or "all" in members or any(int(span[0]) <= number <= int(span[-1]) for span in spans)
 
 
 def _exists(config: Config, name: str, is_linked: bool) -> bool:

@@ -1,6 +1,7 @@
 """Scheduling and marking, from a port's scheduler map."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import QueueKeys
@@ -9,7 +10,7 @@ from dlnet_cfg.platforms.junos import classes
 from dlnet_cfg.platforms.junos.found import Found
 from dlnet_cfg.platforms.junos.grammar import ECN
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
-from dlnet_cfg.platforms.keysets import QUEUES
+from dlnet_cfg.platforms.keysets import QUEUES, SCHEDULING
 
 STRICT = ("strict-high", "high")
 _PRIORITIES = (*STRICT, "medium-high", "medium-low", "low", "")
@@ -30,12 +31,10 @@ def schedulers(cos: Node, map_name: str) -> dict[int, Node]:
     return {queue: cos("schedulers", next(iter(each.values())).value) for queue, each in mapped(cos, map_name).items()}
 
 
-def drop_profile(scheduler: Node) -> Node:
-    """The statement that names the drop profile for traffic of low loss priority."""
-    maps = scheduler("drop-profile-map", "loss-priority")
-    places = (
-        (loss, "protocol", protocol, "drop-profile") for loss in ("low", "any") for protocol in ("non-tcp", "any")
-    )
+def drop_profile(scheduler: Node, loss_priority: str = "low") -> Node:
+    """The statement that names the drop profile for traffic of that loss priority."""
+    maps, losses = scheduler("drop-profile-map", "loss-priority"), (loss_priority, "any")
+    places = ((loss, "protocol", protocol, "drop-profile") for loss in losses for protocol in ("non-tcp", "any"))
     return next((node for place in places if (node := maps(*place))), ABSENT)
 
 
@@ -43,7 +42,8 @@ def is_strict(scheduler: Node) -> bool:
     return scheduler("priority").value in STRICT
 
 
-def read(cos: Node, binding: Node) -> Found:
+def read(cos: Node, binding: Node, losses: Iterable[tuple[int, str]]) -> Found:
+    """`losses` are the loss priorities of paused traffic, each with its queue."""
     found = Found()
     by_queue = schedulers(cos, binding.value)
     for number, queue in enumerate(keys.QUEUE):
@@ -60,6 +60,12 @@ def read(cos: Node, binding: Node) -> Found:
         if number in keys.QUEUES and len({each.value for each in statements.values()}) > 1:
             reason = f"{' and '.join(statements)} share queue {number}, and have different schedulers"
             found.doubt(keys.QUEUE[number], reason, next(iter(statements.values())).origin)
+    for number, loss in losses:
+        scheduler = by_queue.get(number, ABSENT)
+        if number in keys.QUEUES and (usual := drop_profile(scheduler)).value != drop_profile(scheduler, loss).value:
+            reason = f"lossless traffic has loss priority {loss}, and with it another drop profile than low has"
+            marking = (key for key in keys.QUEUE[number] if key not in SCHEDULING)
+            found.doubt(marking, reason, (usual or scheduler).origin)
     found.doubt_strays(cos("scheduler-maps", binding.value), QUEUES)
     shapers = {number: node for number, each in by_queue.items() if number in keys.QUEUES and (node := _shaper(each))}
     found.put(keys.SHAPED, frozenset(shapers), next(iter(shapers.values()), ABSENT))

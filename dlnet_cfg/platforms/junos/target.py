@@ -236,7 +236,7 @@ class Target:
         start = (*_ENTRIES, port.holder)
         if port.holder not in port.entries:
             # Whether a port's own entry adds to a wildcard's or replaces it is unconfirmed, so it repeats it.
-            wildcard = next((entry for each, entry in port.entries.items() if each != port.name), None)
+            wildcard = next(iter(port.entries.values()), None)
             for path, leaf in wildcard.leaves() if wildcard else ():
                 if (*start, *path) not in self._written and path[-len(binding) :] != binding:
                     self._put((*start, *path), leaf)

@@ -1,6 +1,7 @@
 """Cisco NX-OS."""
 
 from dlnet_cfg.platforms.base import Published, Starter
+from dlnet_cfg.platforms.hints import Wording
 from dlnet_cfg.platforms.nxos import capture, change, effective, fit, models, outline, parser, render
 from dlnet_cfg.platforms.nxos.tree import Config
 from dlnet_cfg.platforms.switch import Parts, Switch
@@ -18,6 +19,12 @@ _STARTER = Starter(
 
 class Nxos(Switch[Config]):
     name = "nxos"
+    wording = Wording(
+        pfc="priority-flow-control",
+        ecn=r"(?:random-detect|afd) .*\becn\b",
+        shut="shutdown",
+        no_vlan=".* allowed vlan none",
+    )
     has_timer = False
 
 

@@ -61,7 +61,8 @@ def profile(dynamic: Ports) -> list[str]:
 
 
 def listed(config: Config) -> frozenset[str]:
-    names = config.dlb.value(DLB_PORTS)
+    """A list that waits for its reload counts for no port, since the one in force is not shown."""
+    names = "" if config.dlb_waits else config.dlb.value(DLB_PORTS)
     if names == "all":
         return frozenset(name for name in config.data_ports() if name.startswith(models.ETHERNET))
     return frozenset(interface_names(names))

@@ -49,10 +49,10 @@ def cast(found: Found, config: Config, name: str, lines: Block) -> None:
 
 def _absent_layers(found: Found, config: Config, name: str, lines: Block) -> None:
     everything = (*_POLICIES, *WATCHDOG, keys.MTU, keys.LINK_PAUSE)
-    profile = lines.value("inherit port-profile")
-    if profile and "inherit port-profile" in config.profiles.get(profile, lines).lines:
+    profile = lines.value(tree.INHERIT)
+    if profile and tree.INHERIT in config.profiles.get(profile, lines).lines:
         reason = f"the port-profile {profile} is not in this file, or inherits from another"
-        found.doubt(everything, reason, lines.where("inherit port-profile"))
+        found.doubt(everything, reason, lines.where(tree.INHERIT))
     if "channel-group" in lines.lines and config.holder(name) == name:
         found.doubt(everything, "its port-channel is not in this file", lines.where("channel-group"))
 

@@ -23,7 +23,7 @@ from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms import lldp
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.driver import OUR_NAME, Connect, Driver, Status, checked_name
-from dlnet_cfg.platforms.nxos import capture, counters
+from dlnet_cfg.platforms.nxos import capture, counters, tree
 from dlnet_cfg.platforms.nxos.commands import after_refusal
 from dlnet_cfg.platforms.switch_health import of_ports
 from dlnet_cfg.transport import https
@@ -127,7 +127,12 @@ class NxosDriver(Driver):
         raise RefusedError(f"`show running-config` gave no configuration; check the role of {self._login.user}")
 
     def read(self) -> Capture:
-        return {f"{self._device.name}:running-config": self._config("running")}
+        text = self._config("running")
+        outputs = {f"{self._device.name}:running-config": text}
+        if tree.DLB_PORTS in text:
+            with suppress(RefusedError):
+                outputs[capture.PENDING] = self._text(capture.PENDING)
+        return outputs
 
     def startup(self) -> Capture:
         text = self._config("startup")

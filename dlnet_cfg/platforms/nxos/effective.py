@@ -62,6 +62,8 @@ class _Reader:
         mtu.read(found, config, name, lines, self._ports.get(name))
         self._other_classifiers(found, name, lines)
         self._pauses(found, lines)
+        if config.lost_pfc_mode(name):
+            found.assumed.update(keys.PFC)
         self._buffers(found, lines)
         watchdog.read(found, config.switch, lines)
         dlb.read(found, config.dlb, is_listed=name in self._balanced, faces_host=name in self._to_hosts)

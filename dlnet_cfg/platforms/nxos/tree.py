@@ -31,6 +31,8 @@ PAUSE = "pause"
 DLB, DLB_PORTS, DLB_MODE, DLB_AGING = "hardware profile dlb", "dlb-interface", "mode", "flowlet-aging"
 GRPC, GRPC_CERTIFICATE, GRPC_PORT, GRPC_VRF = "feature grpc", "grpc certificate", "grpc port", "grpc use-vrf"
 
+INHERIT, ENABLED = "inherit port-profile", "state enabled"
+
 DEFAULT_CLASS = "class-default"
 # A port-channel gives these to its members, which print them as their own.
 COPIED = (MTU, PFC_MODE, RECEIVE, SEND)
@@ -99,6 +101,7 @@ class Config:
     interfaces: dict[str, Block] = field(default_factory=dict)
     profiles: dict[str, Block] = field(default_factory=dict)
     dlb: Block = field(default_factory=Block)
+    dlb_waits: bool = False  # its list of ports has changed since the last reload
     grpc: Block = field(default_factory=Block)
     trustpoints: set[str] = field(default_factory=set)
 
@@ -125,11 +128,21 @@ class Config:
         merged, own = Block(self.interfaces[name].origin), self.interfaces[name]
         for each in dict.fromkeys((name, self.holder(name))):
             interface = self.interfaces[each]
-            for layer in (self.profiles.get(interface.value("inherit port-profile"), Block()), interface):
+            profile = self.profiles.get(interface.value(INHERIT), Block())
+            for layer in (profile, interface) if ENABLED in profile.lines else (interface,):
                 merged.lines |= layer.lines
                 merged.strays += layer.strays
         merged.lines |= {slot: own.lines[slot] for slot in (PFC_MODE, RECEIVE, SEND) if slot in own.lines}
+        if self.lost_pfc_mode(name):
+            del merged.lines[PFC_MODE]
         return merged
+
+    def lost_pfc_mode(self, name: str) -> bool:
+        """Whether a member lacks its port-channel's PFC mode, on a switch that prints it on other members."""
+        if not self.printed or PFC_MODE in self.interfaces[name].lines:
+            return False
+        members = (each for each in self.interfaces.values() if "channel-group" in each.lines)
+        return PFC_MODE in self.interfaces[self.holder(name)].lines and any(PFC_MODE in each.lines for each in members)
 
     def attachment(self, port: Block, slot: str) -> Line | None:
         return port.lines.get(slot) or self.system.lines.get(slot)

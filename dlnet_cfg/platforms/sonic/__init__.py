@@ -7,6 +7,7 @@ from typing import ClassVar
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Published, Reading, Starter
+from dlnet_cfg.platforms.hints import Wording
 from dlnet_cfg.platforms.sonic import capture, change, effective, fit, models, outline, render
 from dlnet_cfg.platforms.sonic.tree import Config
 from dlnet_cfg.platforms.switch import Parts, Switch
@@ -23,6 +24,7 @@ _STARTER = Starter(
 
 class Sonic(Switch[Config]):
     name = "sonic"
+    wording = Wording(pfc=r'"pfc_enable"\s*:\s*"[0-7]', ecn='"ecn_(?:all|green)', shut='"admin_status": "down",?')
     sizes_headroom = True
     options: ClassVar[Mapping[str, Sequence[str]]] = {"buffer_model": models.BUFFER_MODELS}
 

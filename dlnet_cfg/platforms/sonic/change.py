@@ -22,8 +22,11 @@ _CAUSES = dict.fromkeys(
 def change(reading: Reading[Config], device: Device, settings: Ports, intended: Ports) -> Change[Config]:
     before = reading.tree
     after_reboot = gnmi.after_reboot(before, telemetry.asked(settings.values()))
+    is_push = any(keys.INTENDED in wanted for wanted in settings.values())
     settings = {name: _writable(wanted) for name, wanted in settings.items()}
     _require_readable(reading, settings)
+    if is_push and any(differing(wanted, reading.settings[name]) for name, wanted in settings.items()):
+        _require_valid(before)
     tables = target.tables(before, device, settings, reading.settings)
     forward = patch.commands(before.tables, tables)
     after = effective.read(replace(before, tables=tables), device) if forward else reading
@@ -66,6 +69,17 @@ def _require_readable(reading: Reading[Config], settings: Ports) -> None:
         )
         if key := next((key for key in needed if key in held.unknown), None):
             raise CannotChangeError(f"{key} on {name} cannot be read: {held.unknown[key]}")
+
+
+def _require_valid(config: Config) -> None:
+    """A patch may mend a broken reference, but the undo that breaks it again would be refused."""
+    for table in ("PORT_QOS_MAP", "QUEUE"):
+        for key, row in config.tables.get(table, {}).items():
+            if missing := config.missing(row):
+                raise CannotChangeError(
+                    f"{table}|{key} names {missing[0]}, which the switch does not have, so no patch could be taken "
+                    "back; load the compiled file with `config load`, or remove that field"
+                )
 
 
 def _require_accepted(before: Config, device: Device, tables: Tables) -> None:

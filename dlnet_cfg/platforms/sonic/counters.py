@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from dlnet_cfg.fabric.counters import Counters
+from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.platforms import shown
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.shown import by_number, count, find, total
@@ -26,6 +27,8 @@ COMMANDS = (
     "show interfaces counters fec-stats",
     "show queue wredcounters",
     "show priority-group watermark headroom",
+    "show headroom-pool watermark",
+    "pfcwd show config",
     "show interfaces transceiver eeprom --dom",
 )
 
@@ -37,6 +40,8 @@ _QUEUE_COLUMNS = {"totalbytes": "Counter/bytes", "droppacket": "Drop/pkts", "ecn
 _MODULE = re.compile(r"^(Ethernet[0-9]+): SFP EEPROM detected", re.M)
 _POWER = re.compile(r"^ +([RT])X([0-9]?)Power: (\S+?) ?dBm", re.M)
 _COPPER = re.compile(r"passive_copper|Copper cable|BASE-CR")
+_POOLS = re.compile(r"^Headroom pool maximum occupancy:\n.*\n-.*\n((?: *\w+ +\S+\n?)+)", re.M)
+_PEAK = re.compile(r" ([0-9]{1,18})$", re.M)
 _LIMITS = ("LowAlarm", "LowWarning", "HighWarning", "HighAlarm")
 
 
@@ -55,9 +60,11 @@ def sections(text: str) -> dict[str, str]:
 def health(capture: Capture) -> dict[str, Counters]:
     texts = [shown.screen(text) for text in capture.values()]
     tables = [table for text in texts for reader in (_tables, _json_tables) for table in reader(text)]
-    readers = (_totals, _links, _queues, _by_priority, _storms)
+    readers = (_totals, _links, _queues, _by_priority, _storms, _timers)
     parts = [part for reader in readers for table in tables for part in reader(table)]
     found = merged([*parts, *(part for text in texts for part in _modules(text))], port_name)
+    if peaks := [int(peak) for text in texts for pools in _POOLS.findall(text) for peak in _PEAK.findall(pools)]:
+        found = {port: replace(counters, headroom_pool_peak=max(peaks)) for port, counters in found.items()}
     return never_stormed(found) if any(_STORMS in table.headings for table in tables) else found
 
 
@@ -158,6 +165,12 @@ def _storms(table: _Table) -> Shown:
         storms = total(row[_STORMS].partition("/")[0] for row in queues.values())
         stalled = tuple(queue for queue, row in queues.items() if row.get("STATUS") == "stormed")
         yield port, Counters(storms=storms, stalled=stalled)
+
+
+def _timers(table: _Table) -> Shown:
+    for row in table.rows if table.headings[0] == "PORT" else ():
+        if milliseconds := count(row.get("DETECTION TIME")):
+            yield row["PORT"], Counters(watchdog_detect=milliseconds * MILLISECOND)
 
 
 def _modules(text: str) -> Shown:

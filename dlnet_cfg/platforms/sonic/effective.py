@@ -7,7 +7,7 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold, Trust
-from dlnet_cfg.platforms import keysets
+from dlnet_cfg.platforms import hints, keysets
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.shares import whole_percents
 from dlnet_cfg.platforms.sonic import buffers, gnmi, releases, tree, vocabulary
@@ -25,6 +25,7 @@ _MARKS_GREEN = ("ecn_all", "ecn_green", "ecn_green_yellow", "ecn_green_red")
 _ECN_MODES = (*_MARKS_GREEN, "ecn_none", "ecn_yellow", "ecn_red", "ecn_yellow_red")
 _CLASSES = range(16)
 _LEAST_POLL_MS = 100
+_FEWEST_DATA_PORTS = 32
 
 
 def read(config: Config, device: Device | None) -> Reading[Config]:
@@ -53,6 +54,7 @@ def _port(config: Config, name: str, device: Device | None) -> PortView:
     port.set(keys.LOAD_BALANCING, "ecmp", ("PORT", name))
     gnmi.read(port)
     _policed(port)
+    _service_port(port)
     _unbound(port, is_ours=bool(device and name in device.ports))
     return port
 
@@ -100,8 +102,11 @@ def _pauses(port: PortView, paused: frozenset[int]) -> None:
     own = entry(port.config, "PORT", port.name)
     asymmetric = own.word("pfc_asym", "off", ("on", "off")) == "on"
     stopped, queues = port.follow(port.qos, "pfc_to_queue_map"), port.follow(port.qos, "tc_to_queue_map")
+    waits = bool(port.config.missing(port.qos.fields))  # the switch applies none of a row until it has all of its maps
     for priority, key in enumerate(keys.PFC):
-        if priority not in paused and asymmetric:
+        if priority in paused and waits:
+            port.set(key, Duplex.OFF, port.qos.path, assumed=True)
+        elif priority not in paused and asymmetric:
             port.set(key, Duplex.RX, own.at("pfc_asym"))
         elif priority not in paused:
             port.set(key, Duplex.OFF, port.qos.at("pfc_enable"))
@@ -199,6 +204,9 @@ def _watchdog(port: PortView) -> None:
         port.set(keys.WATCHDOG, False, row.path, assumed=not config.is_whole)
         return
     row.only((*vocabulary.TIMERS.values(), "action", "pfc_stat_history"))
+    if config.watchdog_is_blind:
+        port.set(keys.WATCHDOG, False, tree.POLLING, assumed=True)
+        return
     # Older releases have no pfcwd_sw_enable, and watch every priority that has PFC.
     is_listed = "pfcwd_sw_enable" in port.qos.fields or releases.lists_watched_queues(config.release)
     if is_listed and not port.qos.priorities("pfc_enable") <= port.qos.priorities("pfcwd_sw_enable"):
@@ -224,6 +232,13 @@ def _policed(port: PortView) -> None:
                 port.set(keys.POLICED, True, ("ACL_RULE", key), assumed=True)
                 return
     port.set(keys.POLICED, False, port.qos.path)
+
+
+def _service_port(port: PortView) -> None:
+    """Many models end in two ports for management, which the stock QoS gives its maps but no field for PFC."""
+    ports, fields = port.config.ports, port.qos.fields
+    if port.name in ports[_FEWEST_DATA_PORTS:][-2:] and fields and not any(name.startswith("pfc") for name in fields):
+        port.set(hints.OUTSIDE, True, port.qos.path)
 
 
 def _unbound(port: PortView, *, is_ours: bool) -> None:

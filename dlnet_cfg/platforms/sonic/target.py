@@ -13,7 +13,7 @@ from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms import keysets
 from dlnet_cfg.platforms.shares import whole_percents
-from dlnet_cfg.platforms.sonic import buffers, effective, vocabulary
+from dlnet_cfg.platforms.sonic import buffers, effective, tree, vocabulary
 from dlnet_cfg.platforms.sonic.draft import Draft
 from dlnet_cfg.platforms.sonic.tree import Config, Row, Tables
 
@@ -209,6 +209,8 @@ class _Port:
             return
         if not self._held.get(keys.WATCHDOG) and self._paused:
             draft.put(_QOS, name, "pfcwd_sw_enable", _listed(self._paused))
+        if draft.config.watchdog_is_blind:
+            draft.put(*tree.POLLING, "enable")
         poll = str(draft.config.row("PFC_WD", "GLOBAL").get("POLL_INTERVAL", 0))
         if keys.WATCHDOG_POLL in self._moving:
             poll = str(wanted[keys.WATCHDOG_POLL] // MILLISECOND)

@@ -28,6 +28,7 @@ REFERENCES = {
     "scheduler": "SCHEDULER",
     "wred_profile": "WRED_PROFILE",
 }
+POLLING = ("FLEX_COUNTER_TABLE", "PFCWD", "FLEX_COUNTER_STATUS")
 GENERATED = re.compile(r"pg_lossless_([0-9]{1,7})_([0-9]{1,6})m(?:_\w+)?_profile")
 _BY_PORT = ("PORT", "PORT_QOS_MAP", "QUEUE", "PFC_WD", "BUFFER_PG", "BUFFER_QUEUE")
 _SPAN = re.compile(r"([0-9]{1,2})(?:-([0-9]{1,2}))?")
@@ -124,12 +125,23 @@ class Config:
             names &= self.tables["PORT"].keys()
         return sorted((name for name in names if re.fullmatch(r"Ethernet[0-9/]+", name)), key=natural)
 
+    def missing(self, row: Row) -> list[str]:
+        """The objects that a row names and a whole dump lacks, as TABLE|name."""
+        named = ((REFERENCES[name], referent(value)) for name, value in row.items() if name in REFERENCES)
+        return [f"{table}|{key}" for table, key in named if self.is_whole and key not in self.tables.get(table, ())]
+
     def is_up(self, port: str) -> bool:
         return self.row("PORT", port).get("admin_status") == "up"
 
     def groups(self, table: str, member: str) -> list[str]:
         """The port-channels or VLANs that a port is in, by their table of members."""
         return [key.partition("|")[0] for key in self.tables.get(table, ()) if key.partition("|")[2] == member]
+
+    @property
+    def watchdog_is_blind(self) -> bool:
+        """It sees a storm only in counters that are polled."""
+        table, key, name = POLLING
+        return self.row(table, key).get(name) == "disable"
 
     @property
     def is_dynamic(self) -> bool:

@@ -87,7 +87,7 @@ class PortView(Found):
         self.doubt(keys, str(error), self.config.origin(error.path))
 
     def follow(self, holder: Entry, name: str, table: str | None = None) -> Entry | None:
-        """The object that a field names. A switch ignores the name of one that it does not have."""
+        """The object that a field names, if the switch has it."""
         if name not in holder.fields:
             return None
         table, key = table or REFERENCES[name], referent(holder.fields[name])

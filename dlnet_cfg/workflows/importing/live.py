@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dlnet_cfg import platforms
-from dlnet_cfg.drift import hints
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.names import Selector, natural
@@ -90,7 +89,7 @@ def _read(name: str, kind: str, connect: Connect, login: Login, silent: dict[str
                 raise RefusedError("none of its RDMA ports is of this family")
             reading = replace(reading, settings=ours)
         else:
-            reading = hints.added(reading, "\n".join(capture.values()))
+            reading = platform.hinted(reading, capture)
         models = {port: platform.pci_ids[pci] for port, pci in nics.items() if pci in platform.pci_ids}
         try:
             return Seen(reading, capture, list(driver.neighbours()), models)
