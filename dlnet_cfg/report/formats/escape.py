@@ -9,7 +9,8 @@ from dlnet_cfg.report.style import printable
 # GitHub takes 65,536 characters in a comment. Sizes are counted in bytes, and a workflow may add a few lines.
 COMMENT_BYTES = 60_000
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>&#~]|^[-+=:|]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#~]|^[-+=:|]")
+_ITEM = re.compile(r"^\d+(?=[.)]$)")  # of a numbered list
 # Forges find mentions, addresses, references, emoji and formulas after escapes are undone, but never in code.
 _LINKED = re.compile(r"[@$]|://|www\.|(?:mailto|xmpp):|(?:[#!%&~]|\bGH-)\d|:[\w+-]+:", re.IGNORECASE)
 _QUOTED = re.compile(r"(?<![^ (])`([^`]+)`(?=[,.;:)?]*(?: |$))")
@@ -32,10 +33,14 @@ def code(value: str) -> str:
     return value and f"{ticks}{pad}{value}{pad}{ticks}"
 
 
+def _escaped(word: str) -> str:
+    return _ITEM.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", word))
+
+
 def text(value: str) -> str:
     """Plain text, on one line."""
     words = one_line(value).split()
-    return " ".join(code(word) if _LINKED.search(word) else _MARKUP.sub(r"\\\g<0>", word) for word in words)
+    return " ".join(code(word) if _LINKED.search(word) else _escaped(word) for word in words)
 
 
 def prose(value: str) -> str:

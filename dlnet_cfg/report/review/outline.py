@@ -22,7 +22,7 @@ from dlnet_cfg.workflows.review.safeguards import Safeguard
 
 _MOST_PORTS = 2048  # beyond that, devices are named
 _CAUSES = {
-    Cause.WAIVED: "hidden by a new or longer waiver",
+    Cause.WAIVED: "a waiver hides it",
     Cause.LOOSENED: "allowed by a looser mode or requirement",
     Cause.DROPPED: "its ports have left the intent, and keep their settings",
     Cause.NOT_CHECKED: "the rule can no longer be checked there",
@@ -65,6 +65,8 @@ def _base(base: Base) -> Iterator[str]:
 
 def preface(review: Review) -> list[str]:
     same = ["This changes nothing: every device, link and setting is as it was."] if review.changes_nothing else []
+    if same and review.base.is_head:
+        same.append(f"HEAD has no commit that `{review.base.ref}` lacks. Is the change checked out?")
     return [*_base(review.base), *same]
 
 
@@ -162,7 +164,7 @@ def outcome(review: Review) -> list[Section]:
     """What comes of it, but for the new findings."""
     found = review.findings
     return _filled(
-        Section("No longer reported, but not fixed", [_brief(each, _CAUSES[cause]) for each, cause in found.silenced]),
+        Section("Hidden, but not fixed", [_brief(each, _CAUSES[cause]) for each, cause in found.silenced]),
         Section("Fixed findings", [_brief(finding) for finding in found.fixed]),
         Section("Push", list(_push(review, review.push)) if review.push else []),
     )
@@ -190,7 +192,7 @@ def verdict(review: Review) -> str:
     new = [each.finding for each in found.new]
     parts = [f"{count(len(new), 'new finding')} ({tally(new)})" if new else "no new findings"]
     parts += [f"{len(found.fixed):,} fixed", f"{len(found.unchanged):,} unchanged"]
-    parts += [f"{len(found.silenced):,} no longer reported"] if found.silenced else []
+    parts += [f"{len(found.silenced):,} hidden"] if found.silenced else []
     clauses = [", ".join(parts)]
     if loosened := sum(each.loosens for each in review.safeguards):
         clauses.append(f"{count(loosened, 'safeguard')} loosened")

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -48,6 +48,7 @@ class Base:
     renamed_from: str | None = None
     version: Version | None = None  # None where the file is new, or has mistakes
     mistakes: tuple[Finding, ...] = ()
+    is_head: bool = False  # so only what is not committed can differ from it
 
 
 def _unknown(git: Git, ref: str, is_shallow: bool) -> GitError:
@@ -118,6 +119,8 @@ def find_base(path: Path, ref: str) -> Base:
         fix = "A review compares it with a commit. To check it alone, use `lint`."
         raise InputError.of(USAGE, f"{path} is not in a git repository", fix=fix)
     try:
-        return _read(Git(top), path, ref)
+        git = Git(top)
+        base = _read(git, path, ref)
+        return replace(base, is_head=base.commit == git.commit("HEAD"))
     except GitError as error:
         raise InputError.of(USAGE, str(error), fix=error.fix) from None

@@ -99,16 +99,20 @@ def _with_modes_of(base: Fabric, head: Fabric) -> list[Settings]:
     return [promising(head.settings[port.index], modes.get(str(port))) for port in head.ports]
 
 
-def _waived(base: Fabric, head: Fabric, now: _Index) -> Iterator[Finding]:
-    """What the head would show besides under the base's waivers, whether the base had it or not."""
-    for finding in lint(replace(head, waivers=base.waivers)).findings:
-        hidden = tuple(place for place, met in zip(places(finding), now.meeting(finding), strict=True) if not met)
-        if not hidden or not finding.devices:
+def _less(findings: Iterable[Finding], known: _Index) -> Iterator[Finding]:
+    """Each finding, on the places where `known` does not have it."""
+    for finding in findings:
+        left = tuple(place for place, met in zip(places(finding), known.meeting(finding), strict=True) if not met)
+        if not left or not finding.devices:
             continue
-        if len(hidden) < len(places(finding)):
-            devices = tuple(dict.fromkeys(place.partition(":")[0] for place in hidden))
-            finding = replace(finding, ports=finding.ports and hidden, devices=devices, affected_pairs=None)
+        if len(left) < len(places(finding)):
+            devices = tuple(dict.fromkeys(place.partition(":")[0] for place in left))
+            finding = replace(finding, ports=finding.ports and left, devices=devices, affected_pairs=None)
         yield finding
+
+
+def _waived(fabric: Fabric, result: LintResult) -> list[Finding]:
+    return list(_less(lint(replace(fabric, waivers=())).findings, _Index(result.findings))) if result.waived else []
 
 
 def _is_ours(fabric: Fabric, place: str) -> bool:
@@ -141,10 +145,9 @@ def all_new(head: Fabric) -> Findings:
     return Findings([Matched(finding, None) for finding in result.findings], not_checked=result.not_checked)
 
 
-def _matched(
-    old: Sequence[Finding], found: Sequence[Finding], now: _Index
-) -> tuple[list[Matched], list[Matched], list[Finding]]:
+def _matched(old: Sequence[Finding], found: Sequence[Finding]) -> tuple[list[Matched], list[Matched], list[Finding]]:
     """The new, the unchanged and those that are gone."""
+    now = _Index(found)
     gone = [finding for finding in old if not any(now.meeting(finding))]
     before, by_line = _Index(old), _Index(gone, _by_line)
     new, unchanged = [], []
@@ -159,11 +162,11 @@ def _matched(
 
 def compare(base: Fabric, head: Fabric, safeguards: Iterable[Safeguard]) -> Findings:
     """A finding is new unless the base had it, at least as grave, on every one of its ports."""
-    result = lint(head)
-    now = _Index(result.findings)
-    new, unchanged, gone = _matched(lint(base).findings, result.findings, now)
+    earlier, result = lint(base), lint(head)
+    new, unchanged, gone = _matched(earlier.findings, result.findings)
     loosened = {each.kind for each in safeguards if each.loosens}
-    waived = list(_waived(base, head, now)) if SafeguardKind.WAIVER in loosened else []
+    # An old waiver may hide a new fault, as a new waiver may an old one.
+    waived = list(_less(_waived(head, result), _Index(_waived(base, earlier))))
     hidden = _Index(waived)
     gone = [finding for finding in gone if not any(hidden.meeting(finding))]
     causes = list(_causes(base, head, result, (each.finding for each in new), loosened)) if gone else []

@@ -106,6 +106,14 @@ def test_a_waiver_is_no_fix(repo, base):
     assert [(each["kind"], each["loosens"]) for each in report["safeguards"]] == [("waiver", True)]
 
 
+def test_a_new_fault_under_an_old_waiver_is_shown(repo):
+    waiver = "\nwaivers: [{rule: pfc-missing-on-hop, devices: leaf1, reason: one bad port}]"
+    repo.want(NO_PFC.format("Ethernet1/1") + waiver).commit()
+    assert repo.data()["changes_nothing"]
+    (hidden,) = repo.want(NO_PFC.format("Ethernet[1-2]/1") + waiver).data()["silenced"]
+    assert (hidden["cause"], hidden["ports"]) == ("waived", ["leaf1:Ethernet2/1"])
+
+
 def test_a_waiver_of_some_ports_silences_only_those(repo):
     waiver = f"waivers: [{{rule: {PFC}, ports: 'leaf1:Ethernet2/1', reason: later}}]"
     report = repo.want(TWO_PORTS).commit().want(f"{TWO_PORTS}\n{waiver}").data()

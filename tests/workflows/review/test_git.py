@@ -40,6 +40,11 @@ def test_later_commits_on_main_are_not_shown_as_undone(repo):
     assert settings(repo.data()) == TUNED
 
 
+def test_a_checkout_of_the_base_itself_is_pointed_out(repo):
+    assert "Is the change checked out?" in repo.review().said
+    assert "checked out" not in repo.commit().review(base="HEAD~").said
+
+
 @pytest.mark.slow
 def test_a_shallow_clone(repo):
     on_a_branch(repo)
