@@ -39,6 +39,8 @@ class Counters:
     oversize: int | None = None  # frames that came in larger than the MTU
     ingress_drops: Mapping[int, int] | None = None  # a switch's, by priority; under -1 for all that are lossless
     headroom_peak: Mapping[int, int] | None = None  # the most bytes of headroom in use since a clear, by priority
+    headroom_pool_peak: int | None = None  # the same, of the pool that the switch's ports share
+    watchdog_detect: int | None = None  # nanoseconds, as the running watchdog reports it
     stalled: tuple[int, ...] | None = None  # queues that the watchdog holds now, while `storms` stands still
     tx_bytes: Mapping[int, int] | None = None  # by queue on a switch, by priority on a NIC
     pauses_sent: Mapping[int, int] | None = None  # frames, by priority; under -1 where only their sum is shown

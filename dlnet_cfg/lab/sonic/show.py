@@ -133,6 +133,13 @@ def _headroom(console: Console, call: Call) -> str:
     return "Ingress headroom per PG:\n" + table(["Port", *(f"PG{group}" for group in range(QUEUES))], rows)
 
 
+def _headroom_pool(console: Console, call: Call) -> str:
+    arguments(call)
+    pausing = sum(any(console.port_counters(port).pause_tx) for port in port_names(console))
+    rows = [["ingress_lossless_pool", str(_IN_FLIGHT * pausing)]]
+    return "Headroom pool maximum occupancy:\n" + table(["Pool", "Bytes"], rows)
+
+
 def watchdog_config(console: Console, call: Call) -> str:
     _, names = arguments(call, most=len(call.args))
     rows = console.switch.db.get("PFC_WD", {})
@@ -270,6 +277,7 @@ _COMMANDS: dict[str, Command] = {
     "interfaces transceiver eeprom": _eeprom,
     "lldp table": _lldp_table,
     "pfc counters": pfcstat,
+    "headroom-pool watermark": _headroom_pool,
     "pfcwd config": watchdog_config,
     "pfcwd stats": watchdog_stats,
     "platform summary": _platform,

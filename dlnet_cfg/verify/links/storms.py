@@ -21,7 +21,7 @@ FALSE_TRIP = RULES["watchdog-timers-wrong"]
 
 _LONGEST_PAUSE_BITS = 65_535 * 512
 _USUAL_SPEED = 100 * 10**9
-_SHORTEST_DETECTION = 10 * units.MILLISECOND  # where the intent leaves the watchdog's timers to the platform
+_SHORTEST_DETECTION = 10 * units.MILLISECOND  # where neither the intent nor the switch gives it
 _LEEWAY = 0.8  # a device's counters are not all read at one instant
 _STOPPED = 0.0001  # of line rate; each sender of a wide incast gets more
 
@@ -65,7 +65,8 @@ class Storm(NamedTuple):
 
 
 def _is_false_trip(inquiry: Inquiry, receiver: End, pauses: float | None) -> bool:
-    detection = inquiry.fabric.settings[receiver.port.index].get(keys.WATCHDOG_DETECT) or _SHORTEST_DETECTION
+    intended = inquiry.fabric.settings[receiver.port.index].get(keys.WATCHDOG_DETECT)
+    detection = intended or receiver.now.watchdog_detect or _SHORTEST_DETECTION
     needed = _holding_rate(receiver.speed) * detection / units.SECOND
     return pauses is not None and pauses * receiver.seconds < needed / 2
 

@@ -104,6 +104,11 @@ def test_the_facts_of_real_outputs_hold(shared):
     assert read("pfcwd-stats.txt")[0] == Counters(storms=1, stalled=(3,))
     port, row = read("interfaces-counters.txt")
     assert port == Counters(up=False, packets=row["RX_OK"] + row["TX_OK"], fcs_errors=row["RX_ERR"])
-    # Neither holds a port's counters.
-    assert read("pfcwd-config.txt")[0] is read("headroom-pool-watermark.txt")[0] is None
+    port, row = read("pfcwd-config.txt")
+    assert port == Counters(watchdog_detect=row["DETECTION TIME"] * 10**6)
+    outputs = {
+        name: (shared / "corpus/sonic/counters" / name).read_text()
+        for name in ("pg-drop.txt", "headroom-pool-watermark.txt")
+    }
+    assert PLATFORM.health(outputs)["Ethernet0"].headroom_pool_peak == read("headroom-pool-watermark.txt")[1]["Bytes"]
     assert not facts

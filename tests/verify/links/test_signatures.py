@@ -179,3 +179,13 @@ def test_a_load_that_is_not_shown_is_not_called_idle():
 def test_drops_in_queues_that_are_counted_together_are_no_pass():
     found = Scene().count(UPLINK, drops={3: 0, -1: 50}).verify()
     assert [(each.rule, each.devices) for each in found.not_checked] == [("lossless-drops", (UPLINK.split(":")[0],))]
+
+
+def test_a_switchs_own_detection_time_counts_where_the_intent_gives_none(tmp_path):
+    def rules(**state):
+        scene = scene_of(tmp_path, "policy: {watchdog: {detect: keep, restore: keep}}")
+        scene.pause(NIC, 20, flowing=20 * GB, watchdog=0.1).show(str(scene.ports[NIC].peer), **state)
+        return [finding.rule for finding in scene.verify().findings]
+
+    assert rules(watchdog_detect=600 * 10**6) == ["watchdog-timers-wrong"]
+    assert rules() == ["pause-storm"]
