@@ -18,6 +18,7 @@ _START = re.compile(
     r"|set version .*|- header:|\{)$",
     re.M,
 )
+_OTHER_VIEW = re.compile(r".*(?:startup-config|\| *(?:i|inc\w*|e?grep|sec\w*|match|begin|exc\w*) )")
 _MOST_COMPARED = 20
 
 
@@ -33,7 +34,7 @@ def _copies(file: str, text: str) -> Iterator[_Copy]:
     for start, end in named[:_MOST_COMPARED] if len(named) > 1 else ():
         part = text[start:end]
         platform = platforms.detect(part)
-        if platform and not platform.is_nic and "startup-config" not in part.partition("\n")[0]:
+        if platform and not platform.is_nic and not _OTHER_VIEW.match(part):
             with contextlib.suppress(InputError):
                 reading = platform.parse({file: part})
                 if reading.hostname and reading.settings:

@@ -81,6 +81,14 @@ def test_a_log_from_before_and_after_a_change_is_not_read_as_either(read, name):
         read(name, prompt + text + prompt + re.sub("9000|9014", "1514", text))
 
 
+@pytest.mark.parametrize(
+    "opening", ["leaf1#sh start\n! Command: show startup-config", "leaf1#show run | include hostname|Ethernet|mtu"]
+)
+def test_the_saved_config_or_a_filtered_one_may_follow_in_a_log(read, opening):
+    rest = "\nhostname leaf1\ninterface Ethernet1/1\n   mtu 1500\nend\n"
+    assert read("leaf1.cfg", text_of("leaf1.cfg") + opening + rest).settings == clean("leaf1.cfg").settings
+
+
 @pytest.mark.parametrize("name", ["leaf1.cfg", "spine1.cfg"])
 def test_log_messages_are_passed_over(read, name):
     message = "2026 Mar  1 10:00:00 box %ETHPORT-5-IF_UP: Interface Ethernet1/9 is up\n"

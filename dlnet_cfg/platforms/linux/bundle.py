@@ -146,11 +146,13 @@ def read(outputs: Outputs) -> Installed | None:
 
 def _decoded(outputs: Outputs, path: str) -> File | None:
     output = outputs.ran(rf"base64 \.{path}$")
+    if output is None:
+        return None
     try:
-        return output and File(base64.b64decode(output.text).decode(errors="replace"), outputs.mode(path))
+        return File(base64.b64decode(output.text).decode(errors="replace"), outputs.mode(path))
     except ValueError:
         fix = "Save the output of collect.sh again, straight to a file."
-        raise InputError.of("invalid-config", "this output has been damaged", output and output.start, fix) from None
+        raise InputError.of("invalid-config", "this output has been damaged", output.start, fix) from None
 
 
 def boot(installed: Installed | None, files: Mapping[str, str]) -> Boot:
