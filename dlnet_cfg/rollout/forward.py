@@ -84,7 +84,8 @@ class WavePush:
         if not context.journal.history.of(name).steps:
             context.journal.write(Event.CHECKPOINTING, device=name)
             with context.fleet.driver(name) as driver:
-                driver.checkpoint(context.checkpoint)
+                if not driver.checkpoint(context.checkpoint):
+                    context.journal.write(Event.NO_CHECKPOINT, device=name)
 
     def _apply(self, step: Step) -> None:
         context, name, number = self._context, step.device, self._wave.number
