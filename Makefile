@@ -6,7 +6,7 @@ GOLDEN := $(notdir $(wildcard golden/*))
 # The tests start hundreds of processes, each of which would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow check chaos bench golden docs constraints
+.PHONY: demo test test-slow check chaos bench fuzz golden docs constraints
 
 demo: .venv/installed
 	$(BIN)/dlnet-cfg demo
@@ -34,6 +34,9 @@ bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.scaling
 	$(BIN)/python -W ignore -m tests.benchmarks.limits
 
+fuzz: .venv/installed-fuzz
+	$(BIN)/python -m tests.fuzz
+
 golden: .venv/installed
 	for name in $(GOLDEN); do $(BIN)/dlnet-cfg compile intent/$$name.yaml --out golden/$$name || exit; done
 
@@ -51,4 +54,8 @@ constraints: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(PIP) --editable '.[dev]'
+	@touch $@
+
+.venv/installed-fuzz: .venv/installed-dev
+	$(PIP) --editable '.[fuzz]'
 	@touch $@
