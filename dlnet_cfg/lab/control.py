@@ -121,7 +121,7 @@ def _control(lab: Folder) -> dict[str, Any]:
 def _call(folder: FolderPath, command: str, timeout: float = _COMMAND_SECONDS, **arguments: object) -> Any:
     lab = Folder(folder)
     if not lab.is_up():
-        raise LabError(f"no lab is up in {lab.given}")
+        raise LabError(f"no lab is up in {lab.given}; `dlnet-cfg lab up INTENT --dir {lab.given}` starts one")
     control = _control(lab)
     request = json.dumps({"command": command, "arguments": arguments})
     try:

@@ -37,7 +37,7 @@ class Folder:
         lock = os.open(self.lock, os.O_RDWR | os.O_CREAT, 0o600)
         if not _try_lock(lock, fcntl.LOCK_EX):
             os.close(lock)
-            raise LabError(f"a lab is already up in {self.given}; take it down first")
+            raise LabError(f"a lab is already up in {self.given}; `dlnet-cfg lab down --dir {self.given}` stops it")
         self.control.unlink(missing_ok=True)
         return lock
 

@@ -1,6 +1,7 @@
 """The words that tell a user what they mistyped."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
@@ -12,6 +13,7 @@ MOST_MISTAKES = 1000
 _MOST_SHOWN = 80
 _MOST_LISTED = 16
 _MOST_COMPARED = 2000
+_PADDING = re.compile("(?<![0-9])0+(?=[0-9])")
 
 
 class BadValueError(ValueError):
@@ -42,7 +44,10 @@ def shown(value: object) -> str:
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     folded = {choice.lower(): choice for choice in islice(choices, _MOST_COMPARED)}
     word = word[:_MOST_SHOWN].lower()
-    close = difflib.get_close_matches(word, folded, n=1, cutoff=0.7)
+    bare = _PADDING.sub("", word)
+    close = [choice for choice in folded if "0" in choice + word and _PADDING.sub("", choice) == bare]
+    close = close or difflib.get_close_matches(word, folded, n=1, cutoff=0.7)
+    close = close or [choice for choice in folded if len(choice) == len(word) and sorted(choice) == sorted(word)]
     close = close or [choice for choice in folded if len(word) > 2 and word in choice]
     close = close or [choice for choice in folded if len(choice) > 2 and word.startswith(choice)]
     return folded[close[0]] if close else None

@@ -1,4 +1,4 @@
-"""The CPU time and peak memory of whole `lint`, `compile` and `review` processes, and pyavd's time for the same QoS."""
+"""The CPU time and peak memory of `--help`, `lint`, `compile` and `review`, and pyavd's time for the same QoS."""
 
 import compileall
 import os
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.cli.support import PARSERS
 from tests.support import BASE, COMMAND, ROOT, TUNING
 from tests.workflows.review.support import Repository
 
@@ -98,7 +99,9 @@ def report(job, figures, most_seconds, most_mib=float("inf")):
 
 def main():
     compileall.compile_dir(ROOT / "dlnet_cfg", quiet=1)  # as an installed package is
-    met = []
+    helps = {name: median(lambda name=name: measure([*COMMAND, *name.split(), "--help"])) for name in PARSERS}
+    slowest = max(helps, key=helps.get)
+    met = [report("--help", helps[""], 0.3), report(f"{slowest} --help, the slowest", helps[slowest], 0.3)]
     for gpus, *targets in ((1024, 1), (16384, 3), (131072, 20, 400)):
         figures = median(lambda gpus=gpus: compiled(ROOT / f"intent/{gpus}-gpus.yaml"))
         met.append(report(f"lint and compile, {gpus:,} GPUs", figures, *targets))

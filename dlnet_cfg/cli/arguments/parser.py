@@ -70,7 +70,7 @@ class Parser(argparse.ArgumentParser):
         if later and not (near and first.isalpha()):
             words.remove(later)
             self._refuse(f"the {noun} comes first: {self.prog} {shlex.join([later, *words])}")
-        if set(words).isdisjoint(_HELP):
+        if near or set(words).isdisjoint(_HELP):
             hint = f"Did you mean `{self.prog} {near}`?" if near else f"Choose from {', '.join(self.commands)}."
             self._refuse(f"there is no {noun} {shown(first)}. {hint}")
         self.print_help()
