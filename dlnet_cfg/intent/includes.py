@@ -25,6 +25,7 @@ MOST_TEXT = 64 << 20
 MOST_VALUES = 4_000_000
 MOST_SHEET_BYTES = 256 << 20
 
+_LONGEST_PATH = 4096
 _MOST_HINTED = 20  # a hint compares every name in a folder
 _APPENDED = ("links", "overrides", "waivers")
 
@@ -98,7 +99,7 @@ class _Reader:
             return
         self._weigh(text, root, origin)
         for entry in root.entries()["include"].items() if "include" in root.entries() else ():
-            if isinstance(entry.value, str) and entry.value and entry.value.isprintable():
+            if isinstance(entry.value, str) and 0 < len(entry.value) <= _LONGEST_PATH and entry.value.isprintable():
                 self.read(_beside(self._disk, path, entry.value), entry.origin, (*chain, real))
             else:
                 self.mistakes.add(f"include: {shown(entry.value)} is not a file's name", entry.origin, "Name a file.")
@@ -176,6 +177,9 @@ def read_sheets(intent: Path, document: Document, root: Node, mistakes: Mistakes
         if link.file is None or link.a or link.b:
             continue
         naming, origin = Path(node.find("file").source.file), node.at("file")
+        if len(link.file) > _LONGEST_PATH:
+            mistakes.add(f"file: {shown(link.file)} is not a file's name", origin, "Name a file.")
+            continue
         path = _beside(disk, naming, link.file)
         real = disk.real(path)
         if (first := named.setdefault((real, link.sheet), node)) is not node:

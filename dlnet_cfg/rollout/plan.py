@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from dlnet_cfg.fabric import codec
 from dlnet_cfg.fabric.finding import InputError
@@ -160,6 +160,14 @@ def plan_text(plan: Plan) -> str:
     return json.dumps({**body, "checksum": _checksum(body)}, indent=1) + "\n"
 
 
+def _follow_references(plan: Plan) -> None:
+    """Whatever a broken one raises is raised now, and not in the middle of a push."""
+    members = [*plan.members.values(), *(plan.members[step.device] for _, step in plan.steps())]
+    states = [each for _, step in plan.steps() for each in (step.before, step.target, step.after)]
+    for ports in (*states, *(each for member in members for each in (member.start, member.final))):
+        plan.settings(ports)
+
+
 def load_plan(path: Path) -> Plan:
     def refusal(problem: str, fix: str = "Make the plan again with --save-plan.", line: int = 0) -> InputError:
         return InputError.of("invalid-plan", f"{path} {problem}", Origin(str(path), line), fix)
@@ -175,6 +183,8 @@ def load_plan(path: Path) -> Plan:
     if body.pop("checksum") != _checksum(body):
         raise refusal("has been edited since it was saved")
     try:
-        return Plan.model_validate(body)
-    except ValidationError:
+        plan = Plan.model_validate(body)
+        _follow_references(plan)
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise refusal("holds what this release does not know", "Use the release that wrote it.") from None
+    return plan

@@ -1,6 +1,7 @@
 """Files past each limit. Each writes itself into a folder, and returns the command that must refuse it."""
 
 import io
+import json
 import os
 import zipfile
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import openpyxl
 from openpyxl.xml.constants import REL_NS
 
+from dlnet_cfg.rollout.plan import Plan, plan_text
 from tests.support import BASE
 
 HEAD = "version: 1\n"
@@ -92,6 +94,18 @@ def understated():
     return bytes(data)
 
 
+def dangling_plan():
+    """Its checksum is right."""
+    step = dict.fromkeys(("commands", "inverse", "disrupted", "reaches"), ()) | {
+        "before": {},
+        "target": {},
+        "after": {},
+    }
+    wave = {"number": 1, "stage": "prepare", "canary": True, "steps": [step | {"device": "a", "disruption": "hitless"}]}
+    empty = {"limit": (), "digests": {}, "members": {}, "risks": (), "after_reboot": {}, "notes": (), "states": {}}
+    return plan_text(Plan(fabric="a", intent_digest="", waves=[wave], **empty))
+
+
 def sheet(name, content):
     return lint(HEAD + LEAF + f"links: [{{file: {name}}}]\n", {name: content})
 
@@ -112,6 +126,8 @@ def _plan(content):
 def _run(name, content):
     def write(folder):
         put(folder / "runs/1/plan.json", "")
+        if name != "run.json":
+            put(folder / "runs/1/run.json", _HEADER)
         put(folder / "runs/1" / name, content)
         return ["runs", "--state", folder]
 
@@ -130,10 +146,15 @@ def _snapshot(content):
     return given("shard-1.json", content, "audit", BASE, "--configs", "{}", "--state", "{}/.state")
 
 
+_HEADER = json.dumps(
+    dict.fromkeys(("fabric", "intent", "commit", "user", "access"), "a")
+    | {"started": 0, "endpoints": {}, "consents": [], "limit": [], "soak": 0, "timer": None, "has_check": False}
+)
 _HEADINGS = "A Device,A Port,Z Device,Z Port\n"
 _OVERRIDE = "- {match: {%s}, policy: {mtu: 9000}}\n"
 _WAIVER = "- {rule: oversubscribed, reason: r, %s}\n"
 _WORKSHEET = b'<sheet xmlns:r="%s" name="a" sheetId="1" r:id="rId1"/>' % REL_NS.encode()
+_POD = "    p#: {hosts: {names: 'p#h[1-8]', nic: thor2, rails: 'eth[0-7]'}}\n"
 _DEEP = "[" * 200_000
 _ENTITIES = b'<!DOCTYPE a [<!ENTITY e0 "x">%s]>' % b"".join(
     b'<!ENTITY e%d "%s">' % (at + 1, b"&e%d;" % at * 10) for at in range(10)
@@ -193,6 +214,10 @@ INCLUDES = {
         ),
         "64MiB",
     ),
+    "a very long path to an include": Case(
+        lint(SMALL + "include: " + "a/" * 100_000), "not a file's name", is_quick=True
+    ),
+    "a very long path to a sheet": Case(lint(HEAD + f"links: [{{file: {'a/' * 100_000}}}]"), "not a file's name"),
     "a pipe as an include": Case(lint(SMALL + "include: a.yaml", {"a.yaml": None}), "not a file", is_quick=True),
     "a device as an include": Case(lint(SMALL + "include: /dev/zero"), "outside", is_quick=True),
 }
@@ -258,6 +283,7 @@ RANGES = {
     "init for a billion GPUs": Case(given("x", "", "init", "--gpus", "1000000000"), "from 1 to", is_quick=True),
     "init with a long number": Case(given("x", "", "init", "--gpus", "9" * 5000), "--gpus", is_quick=True),
     "a vast grow_to": Case(lint(TOPOLOGY % (8, 4_000_000_000)), "2,000,000 ports", is_quick=True),
+    "too many pods": Case(lint(TOPOLOGY % (8, 8) + "  pods:\n" + repeated(_POD, 300)), "does not fit"),
     "a vast topology": Case(lint(TOPOLOGY % (100_000, 100_000)), "2,000,000 ports"),
 }
 SHEETS = {
@@ -281,12 +307,13 @@ STORED = {
     "a deep plan": Case(_plan(_DEEP), "not a plan", is_quick=True),
     "a plan with a long number": Case(_plan("9" * 100_000), "not a plan", is_quick=True),
     "a plan of empty lists": Case(_plan(lambda: "[" + "[]," * 30_000_000 + "[]]"), "limit"),
-    "a pipe as a journal": Case(_run("journal.log", None), "", code=0),
-    "a journal of 20 GB": Case(_run("journal.log", 20 << 30), "", code=0),
-    "a journal of empty lines": Case(_run("journal.log", lambda: "\n" * 50_000_000), "", code=0),
-    "a pipe as a run's header": Case(_run("run.json", None), "", code=0),
-    "a run's header of 20 GB": Case(_run("run.json", 20 << 30), "", code=0),
-    "a deep run's header": Case(_run("run.json", _DEEP), "", code=0),
+    "a plan with a step for no device": Case(_plan(dangling_plan), "does not know"),
+    "a pipe as a journal": Case(_run("journal.log", None), "unfinished", code=0),
+    "a journal of 20 GB": Case(_run("journal.log", 20 << 30), "unfinished", code=0),
+    "a journal of empty lines": Case(_run("journal.log", lambda: "\n" * 50_000_000), "unfinished", code=0),
+    "a pipe as a run's header": Case(_run("run.json", None), "unreadable", code=0),
+    "a run's header of 20 GB": Case(_run("run.json", 20 << 30), "unreadable", code=0),
+    "a deep run's header": Case(_run("run.json", _DEEP), "unreadable", code=0),
     "a baseline of 20 GB": Case(_baseline(20 << 30), "larger than the limit"),
     "a deep baseline": Case(_baseline(_DEEP), "not whole JSON"),
     "a pipe as a snapshot": Case(_snapshot(None), "not a file", code=3),

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.limits.files import CASES
+from dlnet_cfg.workflows.audit import history
+from tests.limits.files import CASES, put
 from tests.support import cli
 
 
@@ -18,3 +19,12 @@ def test_it_is_refused(name):
         done = cli(*case.write(Path(folder)))
     assert done.code == case.code
     assert case.said in done.said
+
+
+@pytest.mark.parametrize("content", [None, 20 << 30, "[" * 200_000], ids=["pipe", "vast", "deep"])
+def test_a_history_that_cannot_be_read_starts_anew(tmp_path, content):
+    path = put(tmp_path / "history.json", content)
+    found, complaint = history.load(path)
+    path.with_suffix(".unreadable").unlink()
+    assert found == history.History()
+    assert "starts anew" in complaint

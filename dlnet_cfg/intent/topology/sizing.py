@@ -110,7 +110,10 @@ def _two_tiers(request: Request) -> Size | None:
 
 def _three_tiers(request: Request) -> Sequence[Size] | None:
     """The fullest leaves, then the largest blocks, then the fewest switches."""
-    if request.superspine is None:
+    # Each pod takes a port of every superspine, so with too many there is nothing to search.
+    if request.superspine is None or len(request.pods) >= len(
+        spare_uplinks(request.superspine, request.superspine.speed)
+    ):
         return None
     for level in _leaf_choices(request):
         fitting = [sizes for leaves in level for sizes in _block_choices(request, leaves, request.superspine)]
