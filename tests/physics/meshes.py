@@ -1,7 +1,7 @@
 """Small graphs, and a deadlock search that walks every shortest path."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations, product
 
 from dlnet_cfg.physics.deadlock import Mesh
@@ -15,9 +15,13 @@ def neighbours(links):
     return around
 
 
-def mesh(links, endpoints):
-    around = neighbours(links)
-    return Mesh({v: frozenset(around[v]) for v in {*around, *endpoints}}, frozenset(endpoints), {}, {})
+def mesh(links, endpoints, lossy=()):
+    def frozen(some, also=()):
+        around = neighbours(some)
+        return {v: frozenset(around[v]) for v in {*around, *also}}
+
+    doubled = [link for link, count in Counter(map(frozenset, links)).items() if count > 1]
+    return Mesh(frozen(links, endpoints), frozenset(endpoints), frozen(lossy), frozen(doubled))
 
 
 def clos(leaves, spines):

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from dlnet_cfg.physics.buffer import depth_at_limit, surely_marked_below
-from dlnet_cfg.physics.headroom import Need, response
+from dlnet_cfg.physics.buffer import depth_at_limit, is_deep, surely_marked_below
+from dlnet_cfg.physics.headroom import Need, in_cable, response
 
 G = 10**9
 
@@ -63,3 +63,11 @@ def test_the_bound_of_the_dcqcn_paper():
 def test_shipped_pools(pool, alpha, ports, depths):
     found = surely_marked_below(pool, alpha, ports), depth_at_limit(pool, alpha), depth_at_limit(pool, alpha, 2)
     assert found == pytest.approx(depths, abs=1)
+
+
+def test_a_buffer_is_deep_from_a_gigabyte():
+    assert [is_deep(size) for size in (256 * 2**20, G - 1, G, 8 * G)] == [False, False, True, True]
+
+
+def test_a_part_of_a_byte_in_the_cable_counts():
+    assert in_cable(25 * G, 3) == 94  # 30 ns at 3.125 bytes each

@@ -1,6 +1,6 @@
 import pytest
 
-from dlnet_cfg.physics import capacity, ecmp
+from dlnet_cfg.physics import capacity, collectives, ecmp
 
 LINK = 400 * 10**9
 
@@ -36,3 +36,23 @@ def test_the_smallest_bundle_sets_the_pace():
 )
 def test_links_in_use(flows, links, share):
     assert ecmp.links_in_use(flows, links) == pytest.approx(share, abs=5e-4)
+
+
+def test_a_product_of_ratios_does_not_exceed_by_its_rounding_error():
+    assert not capacity.exceeds((0.1 + 0.2) * 10, 3)
+
+
+def test_no_uplinks_leave_nothing():
+    assert capacity.after_worst_loss([]) == 0
+
+
+def test_bus_bandwidth_of_two_hosts_of_eight():
+    """In an all-to-all, 8 of a rank's 15 peers are across its eighth of the NICs."""
+    assert collectives.bus_bandwidth("all_reduce", 400, 16, 2) == 400
+    assert collectives.bus_bandwidth("alltoall", 400, 16, 2) == 50 * 15 / 8
+    assert collectives.bus_bandwidth("hypercube", 400, 16, 2) is None
+
+
+@pytest.mark.parametrize(("ranks", "hosts", "most"), [(16, 2, 750), (32, 4, 516.67), (4, 4, 400)])
+def test_a_tree_can_report_more_than_the_nics_carry(ranks, hosts, most):
+    assert collectives.ceiling(400, ranks, hosts) == pytest.approx(most, abs=0.01)

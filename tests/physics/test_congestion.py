@@ -43,5 +43,9 @@ def test_retry_budget(timeout, seconds):
     assert retry_budget(timeout, 7) / 1e9 == pytest.approx(seconds, rel=0.005)
 
 
+def test_the_ends_of_the_retry_range():
+    assert [retry_budget(1, 7), retry_budget(31, 1), retry_budget(10, 0)] == [57_344, 2**43, 2**22]
+
+
 def test_timeouts_that_mean_for_ever():
     assert retry_budget(0, 7) is retry_budget(32, 7) is None

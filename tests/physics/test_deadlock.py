@@ -63,3 +63,44 @@ def test_the_cycle_that_is_printed_is_one():
         if cycle:
             twice = cycle * 2
             assert set(zip(cycle, twice[1:], twice[2:], strict=False)) <= waits(links, endpoints)
+
+
+def test_a_ring_that_only_a_chord_keeps_safe():
+    ring, chord = [(0, 1), (1, 2), (2, 3), (3, 0)], (0, 2)
+    assert cycle_in(mesh([*ring, chord], range(4))) is None
+    assert after_one_failure(mesh([*ring, chord], range(4))).failures == (chord,)
+    assert after_one_failure(mesh([*ring, chord, chord], range(4))).cycle is None
+
+
+@pytest.mark.parametrize("hub_has_hosts", [False, True])
+def test_a_ring_that_only_a_hub_keeps_safe(hub_has_hosts):
+    """Opposite switches of the ring are three links apart, and two by the hub, to which every link is doubled."""
+    links = [(v, (v + 1) % 6) for v in range(6)] + [(v, 6) for v in range(6)] * 2
+    endpoints = [0, 1, 3, 4, 6] if hub_has_hosts else [0, 1, 3, 4]
+    lossy = [{v, 6} for v in range(6)]
+    assert cycle_in(mesh(links, endpoints, lossy)) is None
+    assert after_one_failure(mesh(links, endpoints, lossy)).failures == ((6,),)
+
+
+def test_a_large_clos_is_folded_to_four_of_each_tier():
+    assert len(mesh(clos(64, 32), range(64)).folded().around) == 8
+
+
+def test_a_large_regular_mesh_is_swept_whole_by_its_kinds():
+    star = [(leaf, 600) for leaf in range(600)]
+    assert after_one_failure(mesh(star, range(600))) == ((), None, True)
+
+
+@pytest.mark.parametrize(
+    ("links", "leaves", "failures", "complete"),
+    [
+        (clos(2, 2), 2, 0, True),
+        (clos(16, 2), 16, 2, True),
+        (clos(17, 2), 17, 0, False),
+        (clos(4, 3), 4, 0, False),
+        (clos(4, 3)[1:], 4, 2, True),
+    ],
+)
+def test_two_failures_are_tried_up_to_32_links_where_a_leaf_has_two_ways_out(links, leaves, failures, complete):
+    sweep = after_two_failures(mesh(links, range(leaves)))
+    assert (len(sweep.failures), sweep.complete) == (failures, complete)

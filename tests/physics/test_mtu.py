@@ -5,13 +5,24 @@ from dlnet_cfg.physics import mtu
 
 @pytest.mark.parametrize(
     ("interface", "payload"),
-    [(68, 256), (1500, 1024), (2143, 1024), (2144, 2048), (4096, 2048), (4191, 2048), (4192, 4096), (9000, 4096)],
+    [
+        (68, 256),
+        (608, 512),
+        (1500, 1024),
+        (2143, 1024),
+        (2144, 2048),
+        (4096, 2048),
+        (4191, 2048),
+        (4192, 4096),
+        (9000, 4096),
+    ],
 )
 def test_roce_mtu(interface, payload):
     assert mtu.roce_mtu(interface) == payload
 
 
 def test_packet_sizes():
+    assert mtu.LARGEST_ROCE_MTU == 4096
     assert mtu.least_interface_mtu(4096) == 4192
     assert (mtu.largest_packet(4096), mtu.largest_packet(4096, 6)) == (4160, 4180)
     assert mtu.data_frame(4096) == 4158
