@@ -2,12 +2,15 @@
 
 import shutil
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.intent import load_fabric
 from dlnet_cfg.lint import RULES
+from dlnet_cfg.lint.engine import run_rules
+from dlnet_cfg.lint.survey import survey
 
 BASE = Path(__file__).parents[1] / "cases" / "eos" / "base.yaml"
 POLICY = BASE.read_text().split("requirements:")[0]  # with no devices
@@ -85,3 +88,10 @@ def check(result, expected, file="case.yaml", alone=True):
     assert options.get("only") in (None, ",".join(finding.devices))
     assert options.get("pairs") in (None, str(finding.affected_pairs))
     assert options.get("says", "") in f"{finding.message} {finding.fix}", shown
+
+
+def verdict(fabric, rule, gaps=True):
+    """What one rule alone says: its findings' severities, and `unchecked` if it lacked an input."""
+    result = run_rules(survey(fabric), [RULES[rule]], date.today())
+    words = sorted({each.severity for each in result.findings if each.rule == rule})
+    return " ".join([*words, "unchecked"] if gaps and result.not_checked else words)
