@@ -2,17 +2,28 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
+from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.platforms.base import Capture
 from dlnet_cfg.platforms.cumulus import capture, grammar, ranges, vocabulary
 from dlnet_cfg.platforms.cumulus.capture import Statement, invalid
 from dlnet_cfg.platforms.cumulus.tree import Config, Doubt, Path, Tree, find, put, remove
+from dlnet_cfg.platforms.spread import Spread
 
 _READ = ("qos", "interface", "acl")
 _SERVICES = (("router", "adaptive-routing"), vocabulary.GNMI)
 _BGP_SWITCHES = (("router", "bgp", "enable"), ("router", "bgp", "state"))  # they show how the release spells `on`
-_BYPASSED = re.compile(r"system config (snippet|apply ignore) .*qos_(features|infra)", re.DOTALL)
+# Files that a snippet adds to or an apply leaves alone, with what they decide.
+_BYPASSED = (
+    (
+        re.compile(r"system config (snippet|apply ignore) .*qos_(features|infra)", re.DOTALL),
+        "QoS files",
+        vocabulary.QOS,
+    ),
+    (re.compile(r"system config apply ignore /etc/network/interfaces$"), "interfaces", (keys.MTU,)),
+)
 
 
 def parse(texts: Capture) -> Config:
@@ -22,8 +33,8 @@ def parse(texts: Capture) -> Config:
     ((file, text),) = texts.items()
     document = capture.read(file, text)
     builder = _Builder(file)
-    for statement in document.statements:
-        builder.take(statement)
+    for statement, paths in _spelt_out(document.statements):
+        builder.take(statement, paths)
     return Config(
         builder.tree,
         builder.origins,
@@ -35,6 +46,19 @@ def parse(texts: Capture) -> Config:
     )
 
 
+def _spelt_out(statements: Iterable[Statement]) -> list[tuple[Statement, list[Path]]]:
+    found, spread = [], Spread()
+    for statement in statements:
+        origin = statement.origins[min(1, len(statement.words) - 1)]
+        try:
+            paths = ranges.spelt_out(statement.words)
+        except ValueError as error:
+            raise invalid(str(error), origin) from None
+        spread.add(len(paths), 1, origin)
+        found.append((statement, paths))
+    return found
+
+
 class _Builder:
     def __init__(self, file: str) -> None:
         self.tree: Tree = {}
@@ -43,11 +67,7 @@ class _Builder:
         self.hostname: str | None = None
         self.said: set[tuple[Path, bool]] = set()
 
-    def take(self, statement: Statement) -> None:
-        try:
-            paths = ranges.spelt_out(statement.words)
-        except ValueError as error:
-            raise invalid(str(error), statement.origins[min(1, len(statement.words) - 1)]) from None
+    def take(self, statement: Statement, paths: list[Path]) -> None:
         for words in paths:
             self.said.add((words, statement.removes))
             if statement.removes:
@@ -56,9 +76,13 @@ class _Builder:
                 self._set(words, statement.origins)
             elif words[:-1] == ("system", "hostname"):
                 self.hostname = words[-1]
-            elif _BYPASSED.match(" ".join(words)):
-                reason = "the switch's QoS files are not written by NVUE alone"
-                self.doubts[words] = Doubt((), vocabulary.QOS, reason, statement.origins[2])
+            elif words[:2] == ("system", "config") and words[2:]:
+                self._bypass(words, statement.origins[2])
+
+    def _bypass(self, words: Path, origin: Origin) -> None:
+        for pattern, files, decided in _BYPASSED:
+            if pattern.match(" ".join(words)):
+                self.doubts[words] = Doubt((), decided, f"the switch's {files} are not written by NVUE alone", origin)
 
     def _set(self, words: Path, origins: tuple[Origin, ...]) -> None:
         if (understood := grammar.understood(words)) is None:
