@@ -1,9 +1,13 @@
 """Plans, made from readings of the lab."""
 
+import json
+from hashlib import sha256
+
 import pytest
 
 from dlnet_cfg import platforms
 from dlnet_cfg.drift.observe import Observation
+from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.meaning import settle
 from dlnet_cfg.intent import load, resolve
 from dlnet_cfg.platforms.driver import Status
@@ -87,6 +91,7 @@ def test_a_retired_dscp_goes_last_and_needs_consent(plan):
     made = plan(roce("dscp: 24"))
     assert phases(made)[-3:] == [("switch-over", "hosts"), ("retire", "hosts"), ("retire", "switches")]
     assert "DSCP 26 stops being lossless" in losses(made)[0].reason
+    assert losses(made)[0].devices == ("gpu1", "gpu2", "gpu3", "gpu4", "gpu5", "leaf1", "leaf2", "spine1", "spine2")
     assert "Two pushes" in losses(made)[0].advice
     assert {wave.stage for wave in made.waves if wave.predicts_retransmits} == {"retire"}
 
@@ -116,7 +121,8 @@ def test_a_change_with_no_safe_order_names_its_waves_and_pairs(plan):
 def test_a_limit_that_leaves_a_hole_needs_consent(plan):
     assert losses(plan(roce("dscp: [24, 26]"), ["leaf1"])) == []
     (risk,) = losses(plan(roce("dscp: [24, 26]"), ["gpu1"]))
-    assert "after the push" in risk.reason
+    last = len(plan(roce("dscp: [24, 26]"), ["gpu1"]).waves)
+    assert risk.reason.startswith(f"DSCP 24 is not lossless from wave {last} on, and after the push")
 
 
 def test_a_disruptive_wave_leaves_everyone_a_switch(plan):
@@ -142,3 +148,43 @@ def test_a_plan_survives_its_file(plan, tmp_path):
     made = plan(roce("dscp: 24"))
     (tmp_path / "plan.json").write_text(plan_text(made))
     assert load_plan(tmp_path / "plan.json").model_dump() == made.model_dump()
+
+
+def test_only_what_changes_is_planned_and_its_neighbours_are_watched(plan):
+    tuning = f"overrides: [{{match: {{devices: spine1}}, {TUNING}}}]"
+    made = plan(tuning, ["spine1", "spine2"], unsaved={"leaf1", "gpu2"})
+    assert (made.changed, list(made.members)) == (["spine1"], ["leaf1", "leaf2", "spine1"])
+    assert made.notes == ("gpu2, leaf1 will not be saved, and a reboot would change what runs there",)
+    assert plan(TUNING).notes == ()
+
+
+def test_a_class_that_loses_pfc_needs_consent_and_keeps_it_until_last(plan):
+    made = plan("policy: {mode: lossy, link_pause: true, classes: {roce: {pfc: false}}}", ["spine1"])
+    assert "priority 3 loses PFC" in [risk.reason for risk in losses(made)]
+    assert phases(made) == [("retire", "switches")]
+
+
+def test_a_falling_mtu_names_only_its_own_ports(plan):
+    lower = "overrides: [{match: {devices: gpu1}, policy: {mtu: 8000}}, {match: {devices: gpu2}, policy: {mtu: 7000}}]"
+    assert [risk.devices for risk in losses(plan(lower))] == [("gpu2",), ("gpu1",)]
+
+
+def test_a_flap_names_only_the_ports_that_flap(plan):
+    (risk,) = plan("overrides: [{match: {ports: 'spine1:Ethernet1/1'}, policy: {mtu: 9100}}]").risks
+    assert (risk.consent, risk.ports, risk.waves) == ("flap", ("spine1:Ethernet1/1",), (1,))
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ('{"version": 1', "not whole JSON"),
+        ("7", "not a plan that --save-plan wrote"),
+        ('{"version": 1}', "not a plan that --save-plan wrote"),
+        ('{"version": 2, "checksum": ""}', "not a plan of version 1"),
+        (json.dumps({"version": 1, "checksum": sha256(b'{"version": 1}').hexdigest()}), "does not know"),
+    ],
+)
+def test_a_file_that_is_no_plan_is_refused_with_the_cause(tmp_path, body, says):
+    (tmp_path / "plan.json").write_text(body)
+    with pytest.raises(InputError, match=says):
+        load_plan(tmp_path / "plan.json")
