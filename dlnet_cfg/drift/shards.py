@@ -178,6 +178,6 @@ def load(folder: Path, fabric: Fabric, devices: Sequence[Device], now: datetime,
         else:
             try:
                 found |= dict.fromkeys(names, f"{path} does not hold it") | _snapshots(contents)
-            except (LookupError, TypeError, ValueError):
+            except (IndexError, ValueError):
                 found |= dict.fromkeys(names, f"{path} holds settings that this release does not know")
     return found

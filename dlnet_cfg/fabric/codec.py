@@ -48,8 +48,12 @@ def encode(settings: Settings) -> dict[str, Any]:
 
 
 def decode(stored: Mapping[str, Any]) -> Settings:
-    return Settings(
-        {Key(key): _decoded(value) for key, value in stored["values"].items()},
-        {Key(key): reason for key, reason in stored["unknown"].items()},
-        map(Key, stored["assumed"]),
-    )
+    """Raises ValueError for a shape or a tag that `encode` does not write."""
+    try:
+        return Settings(
+            {Key(key): _decoded(value) for key, value in stored["values"].items()},
+            {Key(key): reason for key, reason in stored["unknown"].items()},
+            map(Key, stored["assumed"]),
+        )
+    except (ArithmeticError, AttributeError, KeyError, TypeError) as error:
+        raise ValueError("these are no stored settings") from error

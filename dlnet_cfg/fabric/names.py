@@ -142,7 +142,7 @@ def _fold_at(rows: list[list[str]], at: int) -> list[list[str]]:
     folded = []
     for rest, numbers in groups.items():
         width = max((len(number) for number in numbers if number.startswith("0") and number != "0"), default=0)
-        fits = len(numbers) > 1 and all(f"{int(number):0{width}}" == number for number in numbers)
+        fits = len(numbers) > 1 and all(_ITEM.fullmatch(each) and f"{int(each):0{width}}" == each for each in numbers)
         for number in [f"[{spans(map(int, numbers), width)}]"] if fits else numbers:
             folded.append([*rest[:at], number, *rest[at:]])
     return folded

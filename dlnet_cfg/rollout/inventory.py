@@ -2,8 +2,9 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
+from dlnet_cfg import platforms
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.topology import Attachment, Cable, Device, Hardware, Port, Role
 
@@ -44,6 +45,14 @@ class DeviceRecord(BaseModel):
             for name, port in device.ports.items()
         }
         return cls(role=device.role, hardware=tuple(kinds), vtep=device.vtep, ports=ports, tuned=device.tuned)
+
+    @model_validator(mode="after")
+    def _can_be_restored(self) -> Self:
+        if not {0, *(port.hardware for port in self.ports.values())}.issubset(range(len(self.hardware))):
+            raise ValueError("it lacks hardware that it refers to")
+        if any(each.platform not in platforms.NAMES for each in self.hardware):
+            raise ValueError("it is of an unknown platform")
+        return self
 
     @property
     def neighbours(self) -> set[str]:

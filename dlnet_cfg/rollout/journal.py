@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from dlnet_cfg.fabric import codec
 from dlnet_cfg.rollout.outcome import Ending, HaltError
 from dlnet_cfg.source.stored import opened
 
@@ -145,7 +146,10 @@ def _replayed(lines: Iterable[bytes]) -> History:
         try:
             if not line.endswith(b"\n") or checksum != b"%08x" % zlib.crc32(body):
                 raise ValueError("torn")
-            history.add(Record.model_validate_json(body))
+            record = Record.model_validate_json(body)
+            for stored in record.theirs.values():
+                codec.decode(stored)  # now, and not in the middle of an undo
+            history.add(record)
         except (ValueError, ValidationError):
             history.torn, history.ending = True, None
             if (torn := torn + 1) > _MOST_TORN:

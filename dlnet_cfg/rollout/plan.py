@@ -185,6 +185,6 @@ def load_plan(path: Path) -> Plan:
     try:
         plan = Plan.model_validate(body)
         _follow_references(plan)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, KeyError):
         raise refusal("holds what this release does not know", "Use the release that wrote it.") from None
     return plan
