@@ -45,7 +45,36 @@ class Operator:
         return contextlib.nullcontext(self.stop)
 
 
-class Switches(Site):
+class Attended(Site):
+    """Runs take deeds for the operator, and go to one device at a time."""
+
+    def reboot(self, name):
+        lab.reboot(self.lab, name)
+
+    def _run(self, deeds, work):
+        self.operator = operator = Operator(deeds)
+        result = work(Store(self.state), Live(self.access, workers=1), operator)
+        assert not operator.deeds, "the run never came to these moments"
+        return result
+
+    def _push(self, how, deeds, terms):
+        terms = Terms(**{"limit": ("leaf",), "consents": CONSENTS, "soak": 0, **terms})
+        return self._run(deeds, lambda store, live, operator: how(Push(self.intent, live, operator), store, terms))
+
+    def plan(self):
+        return self._push(Push.rehearse, (), {})[0]
+
+    def start(self, deeds=(), **terms):
+        return self._push(Push.start, deeds, terms)
+
+    def resume(self, deeds=(), **terms):
+        return self._push(Push.resume, deeds, terms)
+
+    def undo(self, deeds=(), consents=()):
+        return self._run(deeds, lambda store, *rest: roll_back(store, store.runs()[-1], *rest, consents))
+
+
+class Switches(Attended):
     """A push takes leaf1 in wave 1 and leaf2 in wave 2, and only watches spine1."""
 
     def __init__(self, folder):
@@ -62,6 +91,7 @@ class Switches(Site):
         return self
 
     def reset(self):
+        self.want("")
         for name in self.devices:
             self.fault(name, "none")
             self.reboot(name)
@@ -73,9 +103,6 @@ class Switches(Site):
 
     def driver(self, name):
         return connector(self.devices.values(), load_access(self.access))(self.devices[name])
-
-    def reboot(self, name):
-        lab.reboot(self.lab, name)
 
     def edit_unsaved(self, name, *, pending=False):
         with self.driver(name) as driver:
@@ -96,25 +123,3 @@ class Switches(Site):
 
     def moved(self):
         return [name for name, state in self.snapshot().items() if state != self.factory[name]]
-
-    def _run(self, deeds, work):
-        operator = Operator(deeds)
-        result = work(Store(self.state), Live(self.access), operator)
-        assert not operator.deeds, "the run never came to these moments"
-        return result
-
-    def _push(self, how, deeds, terms):
-        terms = Terms(**{"limit": ("leaf",), "consents": CONSENTS, "soak": 0, **terms})
-        return self._run(deeds, lambda store, live, operator: how(Push(self.intent, live, operator), store, terms))
-
-    def plan(self):
-        return self._push(Push.rehearse, (), {})[0]
-
-    def start(self, deeds=(), **terms):
-        return self._push(Push.start, deeds, terms)
-
-    def resume(self, deeds=(), **terms):
-        return self._push(Push.resume, deeds, terms)
-
-    def undo(self, deeds=(), consents=()):
-        return self._run(deeds, lambda store, *rest: roll_back(store, store.runs()[-1], *rest, consents))

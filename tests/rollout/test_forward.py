@@ -1,13 +1,15 @@
 """What happens to a device between two steps of a push."""
 
+import sys
 import time
+from functools import partial
 
 import pytest
 
 from dlnet_cfg.rollout.journal import read_history
 from dlnet_cfg.rollout.outcome import PushRefusedError, UnreadError
 from dlnet_cfg.rollout.plan import Consent
-from tests.rollout.switches import CONSENTS, NTP
+from tests.rollout.switches import CONSENTS, NTP, Attended
 
 pytestmark = pytest.mark.slow
 
@@ -47,12 +49,42 @@ def test_nothing_goes_on_once_the_timer_has_run_out(switches, moment, never):
     assert (done.ending, switches.records(never), switches.moved()) == ("rolled-back", [], [])
 
 
-def test_a_confirm_that_is_lost_is_sent_again(switches):
-    def drop_connections():
-        switches.fault("leaf1", "unreachable", "none")
+def test_a_device_that_is_silent_at_its_confirm_is_not_taken_for_confirmed(switches):
+    deeds = {"wave 1/2: confirming": "unreachable", "stopping": "none"}
+    done = switches.start({moment: partial(switches.fault, "leaf1", fault) for moment, fault in deeds.items()})
+    assert (done.ending, switches.records("confirmed"), switches.moved()) == ("rolled-back", [], [])
 
-    assert switches.start({"wave 1/1: confirming": drop_connections}, limit=("leaf1",)).ending == "done"
-    assert (switches.pending("leaf1"), switches.moved()) == ((), ["leaf1"])
+
+def test_the_first_failure_in_a_wave_spares_the_rest_of_it(switches):
+    switches.want("rollout: {canary: 0}")
+    switches.fault("leaf1", "reject-change")
+    done = switches.start()
+    assert (done.ending, done.devices) == ("rolled-back", ("leaf1",))
+
+
+def test_an_interruption_spares_the_devices_that_were_next(switches):
+    done = switches.start({"wave 1/2: applying": lambda: switches.operator.stop.set()})
+    assert (done.ending, done.cause, done.devices) == ("rolled-back", "the push was interrupted", ())
+
+
+def cut_off(switches, moment, **terms):
+    with pytest.raises(SystemExit):
+        switches.start({moment: sys.exit}, **terms)
+
+
+def test_a_resume_takes_back_an_unconfirmed_wave_and_gates_it_anew(switches):
+    cut_off(switches, "wave 1/2: soaking")
+    assert switches.resume().ending == "done"
+    assert [record["device"] for record in switches.records("applied")] == ["leaf1", "leaf1", "leaf2"]
+    assert [record["wave"] for record in switches.records("gated")] == [1, 2]
+    assert (switches.pending("leaf1"), switches.pending("leaf2")) == ((), ())
+
+
+def test_a_resume_that_cannot_take_a_wave_back_goes_no_further(switches):
+    cut_off(switches, "wave 1/2: soaking", timer=10)
+    switches.fault("leaf1", "unreachable")
+    done = switches.resume()
+    assert (done.ending, done.cause) == ("not-restored", "wave 1 cannot be begun again on leaf1")
 
 
 def test_a_change_that_is_gone_is_not_confirmed(switches):
@@ -125,7 +157,13 @@ def test_unsaved_edits_stop_a_reviewed_plan_unless_it_foresaw_them(switches):
     assert switches.start(reviewed=switches.plan(), consents=consents).ending == "done"
 
 
-def test_a_checkpoint_is_on_record_only_where_the_platform_has_them(site):
-    site.pushed("--limit", "leaf1,gpu1")
-    history = read_history(site.journal)
-    assert (history.of("leaf1").checkpointed, history.of("gpu1").checkpointed) == (True, False)
+def test_a_host_has_no_checkpoint_and_a_confirm_that_it_missed_is_sent_again(tmp_path):
+    with Attended(tmp_path) as site:
+        # Its connection stays open between requests, so the confirm is the first to find it closed.
+        lost = site.start({"wave 1/2: confirming": partial(site.reboot, "gpu1")}, limit=("gpu1",))
+        assert (lost.ending, site.records("confirmed")) == ("rolled-back", [])
+        assert lost.cause.startswith("gpu1: the change is gone after its confirm")
+
+        done = site.start({"wave 1/2: confirming": partial(site.fault, "gpu1", "unreachable", "none")}, limit=("gpu1",))
+        assert done.ending == "done", done.cause
+        assert not read_history(site.journal).of("gpu1").checkpointed

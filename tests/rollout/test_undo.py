@@ -115,3 +115,9 @@ def test_settings_that_go_together_stay_with_whoever_changed_one(switches):
     running = switches.running()["leaf1"]
     assert all(words in running for words in ("timeout 0.9", "recovery-time 0.4", "action drop"))
     assert "no-drop" not in running
+
+
+def test_an_undo_never_aborts_someone_elses_pending_change(switches):
+    done = switches.start({"stopping": lambda: switches.edit_unsaved("leaf1", pending=True)}, check=FAILS)
+    assert (done.ending, list(done.attention)) == ("not-restored", ["leaf1"])
+    assert switches.pending("leaf1") == ("DLNET-theirs",)
