@@ -1,5 +1,7 @@
 """With no links, a port is held to the majority."""
 
+from pathlib import Path
+
 from tests.drift.configs import FABRIC_PORT, PROFILE, nic, port, switch, write
 from tests.support import cli
 
@@ -52,3 +54,10 @@ def test_a_small_mtu_is_a_fault_however_usual_once_a_host_is_known_to_send_more(
     link = "2: eth0: <BROADCAST,MULTICAST,UP,LOWER_UP> mtu 9000 qdisc mq state UP mode DEFAULT group default\n"
     host = {"gpu1/qos_eth0.txt": nic(), "gpu1/ip_link.txt": link}
     assert ("error", "path-mtu-too-small", "leaf1") in found(tmp_path, switches, host)
+
+
+def test_a_port_that_lacks_pfc_is_shown_one_that_has_it(tmp_path):
+    files = {f"{name}.cfg": text for name, text in leaves(PROFILE, leaf1=PROFILE.replace(PFC, "")).items()}
+    (finding,) = cli("lint", "--configs", write(tmp_path, files), "--format", "json").json["findings"]
+    lines = [Path(each["file"]).read_text().splitlines(keepends=True)[each["line"] - 1] for each in finding["related"]]
+    assert PFC in lines

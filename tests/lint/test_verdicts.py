@@ -1,5 +1,6 @@
 """What one rule says in its rarer cases: a fault, an exemption, or that it lacks an input, which is never a pass."""
 
+import random
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -7,9 +8,12 @@ from functools import cache
 import pytest
 
 from dlnet_cfg.fabric import keys
+from dlnet_cfg.fabric.topology import Role
 from dlnet_cfg.fabric.values import Duplex, Lane, Threshold, Trust
 from dlnet_cfg.lint import lint
+from dlnet_cfg.lint.trace import shortest_paths, trace
 from tests.lint.intents import as_read, everywhere, holding, load, on, verdict
+from tests.lint.synthetic import Builder
 
 UPLINK, DOWNLINK, NIC = "leaf1:Ethernet33/1", "leaf1:Ethernet1/1", "gpu1:eth0"
 SPARE = "leaf1:Ethernet9/1"
@@ -28,6 +32,12 @@ NO_LENGTH = f"links: [{{a: '{SPARE}', speed: 400G}}]"
 NO_SPEED = f"links: [{{a: '{SPARE}', length: 3m}}]"
 LOOSE_NIC = "hosts: {gpu5: {nic: connectx-7, rails: [eth0]}}\nlinks: [{a: 'gpu5:eth0', speed: 400G}]"
 CONTROL = everywhere("classes: {routing: {role: control, dscp: 16, priority: 7, strict: true}}")
+ONE_VLAN = "hosts: {'gpu[1-4]': {ports: {'eth[0-1]': {vlan: 100}}}}"
+NO_ROCE = everywhere("mode: lossy, classes: {roce: null, cnp: null, other: {share: 100%}}, dcqcn: {enabled: false}")
+BORDER_ON_BOTH_LEAVES = (
+    "switches: {border1: {role: spine, managed: false}}\n"
+    "links: [{a: 'leaf[1-2]:Ethernet40/1', b: 'border1:down[1-2]', speed: 100G}]"
+)
 RING = (
     "hosts: {'gpu[5-6]': {nic: connectx-7, rails: [eth0]}}\n"
     "links: [{a: 'spine[1-2]:Ethernet9/1', b: 'gpu[5-6]:eth0', speed: 400G, length: 3m}]\n"
@@ -92,6 +102,7 @@ CASES = {
         ("", LOSSY, UPLINK, {keys.EGRESS_ALPHA: ((3, Fraction(1)),), keys.BUFFER_ALPHA: Fraction(1)}),
     ],
     "roce-dscp-not-lossless": [
+        ("", "", NIC, {keys.job_env("NCCL_IB_FIFO_TC"): "192", keys.FORCED_TOS: False}),
         ("unchecked", "", UPLINK, {keys.RECLASSIFIED: True}),
         ("unchecked", "", UPLINK, {keys.RECLASSIFIED: UNREAD}),
     ],
@@ -109,7 +120,10 @@ CASES = {
         ("", "", UPLINK, {keys.DSCP[27]: Lane(3, 4), **NO_PFC}),
     ],
     "cnp-not-prioritised": [("warning", "", UPLINK, {keys.DSCP[48]: Lane(3, 6)})],
-    "dcbx-overrides-static": [("warning", "", UPLINK, {keys.DCBX_WILLING: True})],
+    "dcbx-overrides-static": [
+        ("", NO_ROCE, NIC, {keys.DCBX_WILLING: True}),
+        ("warning", "", UPLINK, {keys.DCBX_WILLING: True}),
+    ],
     "pfc-macsec-disagreement": [
         ("unchecked", "", UPLINK, {keys.MACSEC: "encrypted-pause"}),
         ("", "", UPLINK, {keys.MACSEC: "encrypted-pause", **NO_PFC}),
@@ -135,6 +149,8 @@ CASES = {
         ("", DEEP, UPLINK, {ROCE.ecn_min: Threshold(10**9, "bytes"), keys.LOSSLESS_POOL: 1}),
     ],
     "wrong-gid-or-roce-version": [
+        ("", ONE_VLAN, NIC, {GID: "1"}),
+        ("", NO_ROCE, NIC, {keys.ROCE_VERSION: 1}),
         ("unchecked", "", NIC, {keys.ROCE_VERSION: UNREAD}),
         ("unchecked", "", NIC, {keys.IP_VERSION: 6, keys.job_env("NCCL_IB_ADDR_FAMILY"): UNREAD}),
         ("error", "", NIC, {GID: "three"}),
@@ -196,6 +212,8 @@ CASES = {
         ("unchecked", VXLAN, "", {}),
     ],
     "app-traffic-class-unset": [
+        ("", ONE_VLAN, NIC, {keys.NCCL_TC: "0", keys.FORCED_TOS: False, keys.TRUST: Trust.PCP}),
+        ("error", ONE_VLAN, NIC, {keys.NCCL_TC: "0", keys.FORCED_TOS: False}),
         ("unchecked", "", NIC, {keys.FORCED_TOS: UNREAD}),
         ("error", "", NIC, {keys.job_env("NCCL_IB_FIFO_TC"): "34", keys.FORCED_TOS: False}),
         ("", "", NIC, {keys.job_env("NCCL_IB_FIFO_TC"): "192", keys.FORCED_TOS: False}),
@@ -217,6 +235,7 @@ CASES = {
         ("error unchecked", "", f"{NIC} {DOWNLINK}", {keys.REWRITES_DSCP: ((3, 24),)}),
     ],
     "uneven-uplinks": [
+        ("warning", BORDER_ON_BOTH_LEAVES, "", {}),
         ("unchecked", NO_LENGTH, "", {}),
     ],
     "oversubscribed": [
@@ -289,10 +308,11 @@ def test_a_switch_within_its_budget_is_not_blamed_with_one_of_like_ports(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("buffer", "alpha", "expected"), [("32MB", "1/8", ""), ("32MB", "1/32", "warning"), ("16MB", "1/8", "warning")]
+    ("buffer", "alpha", "expected"),
+    [("32MB", "1/8", ""), ("32MB", "1/32", "warning"), ("16MB", "1/8", "warning"), ("64MB", "1/7", "warning")],
 )
 def test_alpha_may_differ_only_to_make_up_for_another_buffer(tmp_path, buffer, alpha, expected):
-    """A port of spine3 pauses at 3.2MB; one of spine4 at 3.6MB, 1MB and 1.8MB."""
+    """A port of spine3 pauses at 3.2MB; one of spine4 at 3.6MB, 1MB, 1.8MB and 8MB."""
     spines = f"""
 switches:
   spine3: {{role: spine, platform: eos, limits: {{buffer: 16MB}}}}
@@ -336,6 +356,8 @@ def test_a_border_that_one_switch_alone_reaches_is_no_uplink(tmp_path):
     border = "switches: {border1: {role: spine, managed: false}}\n"
     border += "links: [{a: 'leaf1:Ethernet40/1', b: 'border1:down1', speed: 100G}]"
     assert verdict(load(tmp_path, border), "uneven-uplinks") == ""
+    slow = border.replace("}]", "}, {a: 'leaf1:Ethernet41/1', b: 'spine1:Ethernet9/1', speed: 100G}]")
+    assert verdict(load(tmp_path, slow), "uneven-uplinks") == "warning"
 
 
 def test_the_incast_is_judged_by_the_nics_own_parameters(tmp_path):
@@ -343,3 +365,41 @@ def test_the_incast_is_judged_by_the_nics_own_parameters(tmp_path):
     ramp = "requirements: {incast: 50}\npolicy:\n  classes: {roce: {ecn: {probability: 1%}}}\n"
     assert verdict(load(tmp_path, ramp), "pmax-too-low-for-incast") == "info"
     assert verdict(load(tmp_path, ramp + "  dcqcn: {additive_increase: 5Mbps}"), "pmax-too-low-for-incast") == ""
+
+
+def test_a_waiver_that_covers_none_of_its_rules_findings_is_unused(tmp_path):
+    waiver = "waivers: [{rule: pfc-watchdog-missing, devices: leaf1, reason: on the bench}]"
+    assert blamed(load(tmp_path, on("role: spine", "watchdog: off") + waiver), "waiver-unused") == [("info",)]
+
+
+def test_a_cycle_is_found_among_leaves_whose_hosts_are_not_listed(tmp_path):
+    ring = "switches: {'leaf[1-4]': {role: leaf, platform: eos}}\n"
+    ring += "links: [{a: 'leaf[1-4]:Ethernet2/1', b: 'leaf[2,3,4,1]:Ethernet3/1', speed: 400G}]\n"
+    assert verdict(load(tmp_path, "", ring), "cyclic-buffer-dependency") == "warning"
+
+
+@pytest.mark.slow
+def test_cabling_too_irregular_to_sweep_is_not_checked():
+    """A long tree of random shape, with a host on every switch."""
+    build, chance, switches = Builder(), random.Random(1), []
+    for number in range(240):
+        switch = build.device(f"leaf{number}", Role.LEAF)
+        build.link(switch, build.device(f"gpu{number}", Role.HOST))
+        if switches:
+            build.link(switch, chance.choice(switches[-4:]))
+        switches.append(switch)
+    assert verdict(build.fabric, "bounce-path-after-failure") == "unchecked"
+
+
+@pytest.mark.parametrize("policy", [True, UNREAD])
+def test_a_trace_shows_no_priority_where_a_policy_may_change_it(devices, policy):
+    fabric = devices("", DOWNLINK, {keys.RECLASSIFIED: policy})
+    source, target = (fabric.devices[name].ports["eth0"] for name in ("gpu1", "gpu2"))
+    (leg,) = trace(fabric, shortest_paths(source, target), observed=True).data
+    shown = [passage.treatment.priority.value for (branch,) in leg.hops for passage in branch.ports]
+    assert shown == [3, None, 3, 3]
+
+
+def test_no_path_joins_two_networks(devices):
+    fabric = devices(BACKUP, "", {})
+    assert shortest_paths(*(fabric.devices[name].ports["eth0"] for name in ("gpu1", "nas1"))) is None

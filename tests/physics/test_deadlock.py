@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from dlnet_cfg.physics.deadlock import after_one_failure, after_two_failures, cycle_in
-from tests.physics.meshes import at_random, clos, deadlocks, mesh, waits
+from tests.physics.meshes import at_random, clos, deadlocks, deadlocks_after_one_failure, mesh, waits
 
 # 8 edge switches, 8 aggregation switches and 4 cores.
 FAT_TREE = [(edge, 8 + edge // 2 * 2 + at) for edge in range(8) for at in range(2)] + [
@@ -104,3 +104,15 @@ def test_a_large_regular_mesh_is_swept_whole_by_its_kinds():
 def test_two_failures_are_tried_up_to_32_links_where_a_leaf_has_two_ways_out(links, leaves, failures, complete):
     sweep = after_two_failures(mesh(links, range(leaves)))
     assert (len(sweep.failures), sweep.complete) == (failures, complete)
+
+
+@pytest.mark.parametrize(
+    ("links", "endpoints"),
+    [("03 06 15 23 25 27 47 56 67", "0137"), ("03 04 07 09 12 23 29 47 49 57 69 79", "12346")],
+    ids=["a-link-between-two-endpoints", "a-switch-deep-in-the-halving"],
+)
+def test_the_sweep_finds_a_failure_that_is_easily_passed_over(links, endpoints):
+    links, endpoints = [tuple(map(int, link)) for link in links.split()], set(map(int, endpoints))
+    assert not deadlocks(links, endpoints)
+    assert deadlocks_after_one_failure(links, endpoints)
+    assert after_one_failure(mesh(links, endpoints)).cycle

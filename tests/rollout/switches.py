@@ -29,7 +29,7 @@ class Operator:
     """Does each deed once, when the run first reports progress that starts with its words."""
 
     def __init__(self, deeds):
-        self.deeds, self.stop = dict(deeds), threading.Event()
+        self.deeds, self.stop, self.heard = dict(deeds), threading.Event(), []
 
     def review(self, proposal):
         pass
@@ -38,6 +38,7 @@ class Operator:
         pass
 
     def notify(self, progress):
+        self.heard.append(progress.text)
         for words in [words for words in self.deeds if progress.text.startswith(words)]:
             self.deeds.pop(words)()
 

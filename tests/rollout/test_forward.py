@@ -34,6 +34,7 @@ def test_a_device_with_no_baseline_is_not_changed(switches):
     done = switches.start({"wave 1/2 (": lambda: switches.fault("leaf1", "unreachable"), "stopping": answer_again})
     assert (done.ending, done.devices, switches.records("checkpointing")) == ("rolled-back", (), [])
     assert done.cause.startswith("leaf1: ")
+    assert "wave 1/2: applying" not in switches.operator.heard
 
 
 def test_a_neighbour_that_was_silent_all_along_stops_nothing_and_is_no_pass(switches):

@@ -152,7 +152,7 @@ def test_a_plan_survives_its_file(plan, tmp_path):
 
 def test_only_what_changes_is_planned_and_its_neighbours_are_watched(plan):
     tuning = f"overrides: [{{match: {{devices: spine1}}, {TUNING}}}]"
-    made = plan(tuning, ["spine1", "spine2"], unsaved={"leaf1", "gpu2"})
+    made = plan(tuning, ["spine1", "spine2"], unsaved={"leaf1", "gpu2", "spine1"})
     assert (made.changed, list(made.members)) == (["spine1"], ["leaf1", "leaf2", "spine1"])
     assert made.notes == ("gpu2, leaf1 will not be saved, and a reboot would change what runs there",)
     assert plan(TUNING).notes == ()

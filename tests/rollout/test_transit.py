@@ -95,3 +95,8 @@ def test_the_canary_is_the_device_that_changes_least(sound):
 def test_a_disruptive_wave_is_split_and_leaves_no_one_out(sound):
     assert waves(sound, SWITCHES, "link-flap", canary=0) == [["leaf1", "spine1"], ["leaf2", "spine2"]]
     assert waves(sound, HOSTS, "link-flap", canary=0) == [HOSTS]
+
+
+def test_no_drops_are_excused_in_a_queue_that_is_not_lossless(sound):
+    dropping = Transit(sound).advance(wave(sound, ["spine1"], {keys.PFC[3]: Duplex.OFF}), last=True).dropping
+    assert dropping.keys() == {"leaf1", "leaf2"}
