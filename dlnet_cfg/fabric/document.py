@@ -24,6 +24,8 @@ def _plain(value: object) -> Json:
         return value.value
     if isinstance(value, Lane | Threshold):
         return {name: _plain(part) for name, part in value._asdict().items()}
+    if isinstance(value, frozenset):
+        return sorted(value)
     if isinstance(value, Fraction):
         return str(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -23,6 +23,7 @@ class Key(str, Generic[T]):
 MTU = Key[int]("ip_mtu")
 TRUST = Key[Trust]("trust")
 RECLASSIFIED = Key[bool]("reclassified")  # an input policy can move packets out of their lanes
+STRAY_DSCP = Key[bool]("stray_dscp")  # a second DSCP leads to the RoCE class of a NIC that takes one
 LINK_PAUSE = Key[Duplex]("link_pause")
 DCBX_WILLING = Key[bool]("dcbx_willing")
 

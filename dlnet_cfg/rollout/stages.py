@@ -54,6 +54,8 @@ def _held_back(stage: Stage, withdrawals: set[Withdrawal]) -> set[Key[Any]]:
     held: set[Key[Any]] = set()
     for each in withdrawals:
         held.update(keys.DSCP[dscp] for dscp in each.dscps)
+        if each.dscps or each.moved:
+            held.add(keys.STRAY_DSCP)  # the old DSCP stays beside the new for a while
         held.update(key for priority in each.priorities for key in (keys.PFC[priority], keys.DCQCN[priority]))
         for queue in (keys.QUEUE[number] for number in each.queues):
             held.update((queue.ecn, queue.ecn_min, queue.ecn_max, queue.ecn_probability))

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
@@ -11,65 +11,52 @@ from dlnet_cfg.platforms.base import Fit, Limitation
 from dlnet_cfg.platforms.bnxt import tables, udev
 from dlnet_cfg.platforms.bnxt.congestion import MODE, TUNING
 from dlnet_cfg.platforms.bnxt.layout import lay_out
-from dlnet_cfg.platforms.bnxt.state import STRAY
-from dlnet_cfg.platforms.linux import moderation
+from dlnet_cfg.platforms.bnxt.state import STRAY, UDP_PRIORITY
+from dlnet_cfg.platforms.linux import steps
 from dlnet_cfg.platforms.linux.fit import Draft, refuse
-from dlnet_cfg.platforms.linux.limits import variable_limitations
 from dlnet_cfg.platforms.linux.qos import Request
 
-MIN_MTU, MAX_MTU = 68, 9500
+MAX_MTU = 9500
 
-_TABLES = (*keys.DSCP, *keys.PCP, *keys.PFC, *(key for queue in keys.QUEUE for key in (queue.strict, queue.share)))
+_TABLES = (*keys.DSCP, *keys.PCP, *keys.PFC, *steps.SCHEDULING)
 _LONGEST_MODERATION = 65535  # microseconds
-_SUPPORTED = frozenset(
-    (
-        *keys.HOST,
-        *(keys.MTU, keys.TRUST, keys.LINK_PAUSE, keys.DCBX_WILLING, keys.RDMA_CM_TOS, keys.FORCED_TOS),
-        *(keys.CNP_DSCP, keys.CNP_PRIORITY, *keys.DCQCN, *_TABLES),
-        *(udev.OVERWRITES, *STRAY.values()),
-    )
-)
-_FOR_SWITCHES = frozenset(key for queue in keys.QUEUE for key in queue) - _SUPPORTED
+_IMPLIED: tuple[str, ...] = (udev.OVERWRITES, UDP_PRIORITY, keys.STRAY_DSCP, *STRAY.values())
+_SUPPORTED = steps.SUPPORTED | {keys.CNP_DSCP, keys.CNP_PRIORITY, *_IMPLIED}
 _PROBABILISTIC = 1  # DCQCN-P, the mode that Broadcom's script sets
 
 
 @lru_cache(maxsize=1024)
 def fit(settings: Settings) -> Fit:
-    values = dict(settings.values)
-    limitations: list[Limitation] = []
-    for step in (_unsupported, _mtu, _trust, _pfc, lay_out, _dcqcn, _raw, _dcbx):
-        limitations += step(values)
-    limitations += moderation.fit("bnxt", _LONGEST_MODERATION, values)
-    for limitation in variable_limitations(settings):
-        limitations.append(refuse(values, limitation.key, limitation.message, limitation.fix))
+    mtu, pfc = partial(steps.mtu, "bnxt", MAX_MTU), partial(steps.two_way_pfc, "bnxt")
+    own = (_unsupported, mtu, _trust, pfc, lay_out, _dcqcn, _raw, _dcbx)
+    fitted = steps.fit("bnxt", settings, own, _LONGEST_MODERATION)
+    values = dict(fitted.settings.values)
     if keys.FORCED_TOS in values:
         values[keys.FORCED_TOS] = False  # the NIC has nothing that overrides a job's class
     values |= _implied(Request.of(Settings(values)))
-    return Fit(Settings(values, settings.unknown, settings.assumed), tuple(limitations))
+    return Fit(Settings(values, settings.unknown, settings.assumed), fitted.limitations)
 
 
 def _implied(request: Request) -> Draft:
     """What comes with owning the tables."""
-    strays: Draft = {key: False for tc, key in STRAY.items() if tc in request.prio_tc.values()}
-    return strays | {udev.OVERWRITES: False} if tables.is_asked_for(request) else {}
+    if not tables.is_asked_for(request):
+        return {}
+    implied: Draft = {key: False for tc, key in STRAY.items() if tc in request.prio_tc.values()}
+    if (roce := tables.roce_priority(request)) is not None:
+        implied[UDP_PRIORITY] = frozenset({roce})
+        # Where the whole map is owned, a second DSCP is drift of its own entry.
+        if roce in request.dscp.values() and len(request.dscp) < len(keys.DSCP):
+            implied[keys.STRAY_DSCP] = False
+    return implied | {udev.OVERWRITES: False}
 
 
 def _unsupported(values: Draft) -> Iterator[Limitation]:
-    passed_on = (keys.FACT, keys.JOB_ENV, keys.DCQCN_RAW)
-    for key in [key for key in values if key not in _SUPPORTED and not key.startswith(passed_on)]:
-        if key in _FOR_SWITCHES or key.startswith(keys.WATCHDOG):
-            del values[key]
-        elif key.startswith("dcqcn."):
+    for key in steps.unsupported(values, _SUPPORTED, keys.DCQCN_RAW):
+        if key.startswith("dcqcn."):
             fix = "Set it to null for these hosts, and give Broadcom's own numbers under `dcqcn: {raw: {bnxt: ...}}`."
             yield refuse(values, key, f"{key} cannot be set on bnxt, whose units are not confirmed", fix)
         else:
-            yield refuse(values, key, f"{key} cannot be set on bnxt", "Leave it out for these hosts.")
-
-
-def _mtu(values: Draft) -> Iterator[Limitation]:
-    if not MIN_MTU <= values.get(keys.MTU, MAX_MTU) <= MAX_MTU:
-        message = f"bnxt takes an MTU from {MIN_MTU} to {MAX_MTU}, not {values[keys.MTU]}"
-        yield refuse(values, keys.MTU, message, "Give the hosts an MTU of their own in an override.")
+            yield steps.cannot_set("bnxt", values, key)
 
 
 def _trust(values: Draft) -> Iterator[Limitation]:
@@ -81,12 +68,6 @@ def _trust(values: Draft) -> Iterator[Limitation]:
         values[keys.TRUST] = Trust.DSCP
         if trust is Trust.BOTH:
             yield Limitation("setting-approximated", keys.TRUST, "bnxt goes by DSCP, so both becomes dscp", fix)
-
-
-def _pfc(values: Draft) -> Iterator[Limitation]:
-    for key in keys.PFC:
-        if values.get(key) in (Duplex.RX, Duplex.TX):
-            yield refuse(values, key, "bnxt cannot run PFC in one direction only", "Turn PFC on or off.")
 
 
 def _dcqcn(values: Draft) -> Iterator[Limitation]:

@@ -5,7 +5,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.bnxt import congestion, udev
-from dlnet_cfg.platforms.bnxt.state import CLASSES, CNP_TC, ROCE_TC, STRAY, Host, Nic
+from dlnet_cfg.platforms.bnxt.state import CLASSES, CNP_TC, ROCE_TC, STRAY, UDP_PRIORITY, Host, Nic
 from dlnet_cfg.platforms.linux.neutral import Sheet, flow_control, reading
 from dlnet_cfg.platforms.linux.qos import STRICT
 
@@ -13,7 +13,7 @@ _CNP_KEYS = (keys.CNP_DSCP, keys.CNP_PRIORITY)
 
 
 def reading_of(host: Host, hostname: str | None, anywhere: Origin) -> Reading[Host]:
-    fills = (flow_control, _trust, _lanes, _strays, _queues, _cnp, _dcqcn, _udev_rule)
+    fills = (flow_control, _trust, _lanes, _roce_entries, _strays, _queues, _cnp, _dcqcn, _udev_rule)
     return reading("bnxt", host, hostname, anywhere, fills)
 
 
@@ -58,6 +58,17 @@ def _lanes(sheet: Sheet, host: Host, nic: Nic) -> None:
                 f"DSCP {dscp} has entries for priorities {' and '.join(map(str, listed))}, and nothing shows which is "
                 f"in force; run `dcb app del dev {nic.port} dscp-prio {dscp}:PRIORITY` for each"
             )
+
+
+def _roce_entries(sheet: Sheet, host: Host, nic: Nic) -> None:
+    if nic.apps is None:
+        sheet.lacks("app", [UDP_PRIORITY, keys.STRAY_DSCP])
+        return
+    sheet.put(UDP_PRIORITY, frozenset(nic.apps.udp), nic.qos.origins["trust"])
+    if nic.qos.prio_tc is None:
+        sheet.lacks("ets", [keys.STRAY_DSCP])
+    else:
+        sheet.put(keys.STRAY_DSCP, len(nic.dscps(ROCE_TC)) > 1, nic.qos.origins["trust"])
 
 
 def _strays(sheet: Sheet, host: Host, nic: Nic) -> None:

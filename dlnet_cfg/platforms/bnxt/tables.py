@@ -14,8 +14,12 @@ def is_asked_for(request: Request) -> bool:
     return bool(request.trust or request.dscp or request.prio_tc or request.classes or request.pfc)
 
 
-def granted(nic: Nic, request: Request, cnp_dscp: int | None) -> Nic:
-    if not is_asked_for(request) and cnp_dscp is None:
+def roce_priority(request: Request) -> int | None:
+    return next((priority for priority, tc in reversed(list(request.prio_tc.items())) if tc == ROCE_TC), None)
+
+
+def granted(nic: Nic, request: Request, cnp_dscp: int | None, udp: frozenset[int] | None) -> Nic:
+    if not is_asked_for(request) and cnp_dscp is None and udp is None:
         return nic
     held = nic.qos
     if nic.apps is None or held.prio_tc is None or held.pfc is None:
@@ -27,7 +31,8 @@ def granted(nic: Nic, request: Request, cnp_dscp: int | None) -> Nic:
         _require_writable(nic.port, held.classes, qos.classes)
         if len({tc for tc, on in zip(prio_tc, pfc, strict=True) if on}) > 1:
             raise CannotChangeError(f"{nic.port} would have PFC in two traffic classes, and it has one lossless class")
-    new = replace(nic, qos=qos, apps=_classified(nic.apps, request, prio_tc))
+    apps = _classified(nic.apps, request, prio_tc)
+    new = replace(nic, qos=qos, apps=apps if udp is None else Apps.of(apps.dscp, udp))
     if (new.qos.prio_tc, new.apps, cnp_dscp or nic.cnp_dscp) == (held.prio_tc, nic.apps, nic.cnp_dscp):
         return new
     roce, cnp = _chosen(new.dscps(ROCE_TC), nic.roce_dscp), _chosen(new.dscps(CNP_TC), cnp_dscp, nic.cnp_dscp)
@@ -77,5 +82,5 @@ def _classified(held: Apps, request: Request, prio_tc: tuple[int, ...]) -> Apps:
     entries += [(dscp, n) for dscp, n in request.dscp.items() if n or prio_tc[n] != OTHER_TC]
     if request.trust and not entries:
         entries = [(0, 0)]
-    roce = [priority for priority, tc in request.prio_tc.items() if tc == ROCE_TC]
-    return Apps.of(entries, roce[-1:] or held.udp)
+    roce = roce_priority(request)
+    return Apps.of(entries, held.udp if roce is None else [roce])

@@ -10,26 +10,15 @@ from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Fit, Limitation
 from dlnet_cfg.platforms.ionic.card import CNP_DSCP, MAX_NO_DROP, MAX_QUEUES, PARAMETER_KEYS, STRICT_RATE
-from dlnet_cfg.platforms.linux import moderation
+from dlnet_cfg.platforms.linux import steps
 from dlnet_cfg.platforms.linux.fit import Draft, refuse, whole_percents
-from dlnet_cfg.platforms.linux.limits import variable_limitations
 
-MIN_MTU, MAX_MTU = 68, 9194  # the port's 9216, less the Ethernet header, a tag and the checksum
+MAX_MTU = 9194  # the port's 9216, less the Ethernet header, a tag and the checksum
 
 _MAX_PARAMETER = 2**32 - 1
-_LONGEST_MODERATION = (
-    2**32 - 1
-)  # microseconds that ethtool can ask for; the card's own limit is not known, and it refuses more
-_SUPPORTED = frozenset(
-    (
-        *keys.HOST,
-        *(keys.MTU, keys.TRUST, keys.LINK_PAUSE, keys.RDMA_CM_TOS, keys.FORCED_TOS),
-        *(keys.CNP_PRIORITY, keys.DCBX_WILLING),
-        *(*keys.DSCP, *keys.PCP, *keys.PFC, *keys.DCQCN, *PARAMETER_KEYS.values()),
-        *(key for queue in keys.QUEUE for key in (queue.strict, queue.share)),
-    )
-)
-_FOR_SWITCHES = frozenset(key for queue in keys.QUEUE for key in queue) - _SUPPORTED
+# In microseconds, what ethtool can ask for. The card's own limit is not known, and it refuses more.
+_LONGEST_MODERATION = 2**32 - 1
+_SUPPORTED = steps.SUPPORTED | {keys.CNP_PRIORITY, *PARAMETER_KEYS.values()}
 _RAW_NAMES = [name for name in PARAMETER_KEYS if name != CNP_DSCP]
 # By name alone: no source gives the units of these options.
 _NAMESAKES: dict[str, str] = {
@@ -43,15 +32,9 @@ _NAMESAKES: dict[str, str] = {
 
 @lru_cache(maxsize=1024)
 def fit(settings: Settings, max_mtu: int) -> Fit:
-    values = dict(settings.values)
-    limitations: list[Limitation] = []
-    steps = (_raw, _unsupported, partial(_mtu, max_mtu), _trust, _lanes, _queues, _pause, _shares, _dcqcn, _cnp, _dcbx)
-    for step in steps:
-        limitations += step(values)
-    limitations += moderation.fit("ionic", _LONGEST_MODERATION, values)
-    for limitation in variable_limitations(settings):
-        limitations.append(refuse(values, limitation.key, limitation.message, limitation.fix))
-    return Fit(Settings(values, settings.unknown, settings.assumed), tuple(limitations))
+    mtu = partial(steps.mtu, "ionic", max_mtu)
+    own = (_raw, _unsupported, mtu, _trust, _lanes, _queues, _pause, _shares, _dcqcn, _cnp, _dcbx)
+    return steps.fit("ionic", settings, own, _LONGEST_MODERATION)
 
 
 def _raw(values: Draft) -> Iterator[Limitation]:
@@ -68,30 +51,17 @@ def _raw(values: Draft) -> Iterator[Limitation]:
 
 
 def _unsupported(values: Draft) -> Iterator[Limitation]:
-    for key in [key for key in values if key not in _SUPPORTED and not key.startswith((keys.FACT, keys.JOB_ENV))]:
-        if key in _FOR_SWITCHES or key.startswith(keys.WATCHDOG):
-            del values[key]
-        elif name := _NAMESAKES.get(key):
+    for key in steps.unsupported(values, _SUPPORTED):
+        if name := _NAMESAKES.get(key):
             fix = f"Leave it out for these hosts, and give nicctl's own number as dcqcn.raw.ionic.{name}."
             yield refuse(values, key, f"{key} cannot be set on ionic, where its unit is unconfirmed", fix)
         else:
-            yield refuse(values, key, f"{key} cannot be set on ionic", "Leave it out for these hosts.")
-
-
-def _mtu(most: int, values: Draft) -> Iterator[Limitation]:
-    if not MIN_MTU <= values.get(keys.MTU, most) <= most:
-        message = f"ionic takes an MTU from {MIN_MTU} to {most}, not {values[keys.MTU]}"
-        yield refuse(values, keys.MTU, message, "Give the hosts an MTU of their own in an override.")
+            yield steps.cannot_set("ionic", values, key)
 
 
 def _trust(values: Draft) -> Iterator[Limitation]:
     """The card has only the map of the marking that it trusts."""
-    fix = "Set trust to dscp or pcp for the hosts."
-    if values.get(keys.TRUST) is Trust.BOTH:
-        values[keys.TRUST] = Trust.DSCP
-        yield Limitation("setting-approximated", keys.TRUST, "ionic trusts one marking, so both becomes dscp", fix)
-    elif values.get(keys.TRUST) is Trust.NONE:
-        yield refuse(values, keys.TRUST, "ionic always trusts either DSCP or PCP", fix)
+    yield from steps.one_marking("ionic", values)
     for key in keys.DSCP if values.get(keys.TRUST) is Trust.PCP else keys.PCP:
         values.pop(key, None)
 
@@ -149,9 +119,7 @@ def _queues(values: Draft) -> Iterator[Limitation]:
 
 
 def _pause(values: Draft) -> Iterator[Limitation]:
-    for key in keys.PFC:
-        if values.get(key) in (Duplex.RX, Duplex.TX):
-            yield refuse(values, key, "ionic cannot run PFC in one direction only", "Turn PFC on or off.")
+    yield from steps.two_way_pfc("ionic", values)
     lossless = [key for key in keys.PFC if values.get(key) is Duplex.ON]
     if len(lossless) > MAX_NO_DROP:
         message = f"ionic has {MAX_NO_DROP} no-drop classes, and {len(lossless)} priorities have PFC"

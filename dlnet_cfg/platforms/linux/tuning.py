@@ -29,9 +29,8 @@ class Tuning:
     moderations: Mapping[str, moderation.Moderation]  # by port
     deep_states: cpuidle.DeepStates | None
     sysctls: arp.Sysctls
-    reasons: Mapping[tuple[str, Key[Any]], str] = field(
-        repr=False, compare=False
-    )  # by port, should a setting be missing
+    # By port, should a setting be missing.
+    reasons: Mapping[tuple[str, Key[Any]], str] = field(repr=False, compare=False)
 
     def held(self, key: Key[Any], links: Links, port: str, attachment: Attachment) -> tuple[object, Origin]:
         """Raises LookupError with the cause."""

@@ -3,42 +3,27 @@
 import difflib
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Fit, Limitation
-from dlnet_cfg.platforms.linux import moderation
+from dlnet_cfg.platforms.linux import steps
 from dlnet_cfg.platforms.linux.fit import Draft, refuse, whole_percents
-from dlnet_cfg.platforms.linux.limits import variable_limitations
 from dlnet_cfg.platforms.mlx5.dcqcn import PARAMETERS, Parameter
 
-MIN_MTU, MAX_MTU = 68, 9978
+MAX_MTU = 9978
 
 _LONGEST_MODERATION = 4095  # microseconds
-_SUPPORTED = frozenset(
-    (
-        *keys.HOST,
-        *(keys.MTU, keys.TRUST, keys.LINK_PAUSE, keys.DCBX_WILLING, keys.RDMA_CM_TOS, keys.FORCED_TOS),
-        *(*keys.DSCP, *keys.PCP, *keys.PFC, *keys.DCQCN),
-        *(key for queue in keys.QUEUE for key in (queue.strict, queue.share)),
-        *(parameter.key for parameter in PARAMETERS.values()),
-    )
-)
-_FOR_SWITCHES = frozenset(key for queue in keys.QUEUE for key in queue) - _SUPPORTED
+_SUPPORTED = steps.SUPPORTED.union(parameter.key for parameter in PARAMETERS.values())
 
 
 @lru_cache(maxsize=1024)
 def fit(settings: Settings) -> Fit:
-    values = dict(settings.values)
-    limitations: list[Limitation] = []
-    for step in (_raw, _unsupported, _mtu, _trust, _lanes, _pause, _shares, _dcqcn, _dcbx):
-        limitations += step(values)
-    limitations += moderation.fit("mlx5", _LONGEST_MODERATION, values)
-    for limitation in variable_limitations(settings):
-        limitations.append(refuse(values, limitation.key, limitation.message, limitation.fix))
-    return Fit(Settings(values, settings.unknown, settings.assumed), tuple(limitations))
+    mtu, trust = partial(steps.mtu, "mlx5", MAX_MTU), partial(steps.one_marking, "mlx5")
+    own = (_raw, _unsupported, mtu, trust, _lanes, _pause, _shares, _dcqcn, _dcbx)
+    return steps.fit("mlx5", settings, own, _LONGEST_MODERATION)
 
 
 def _raw(values: Draft) -> Iterator[Limitation]:
@@ -63,26 +48,8 @@ def _raw(values: Draft) -> Iterator[Limitation]:
 
 
 def _unsupported(values: Draft) -> Iterator[Limitation]:
-    for key in [key for key in values if key not in _SUPPORTED and not key.startswith((keys.FACT, keys.JOB_ENV))]:
-        if key in _FOR_SWITCHES or key.startswith(keys.WATCHDOG):
-            del values[key]
-        else:
-            yield refuse(values, key, f"{key} cannot be set on mlx5", "Leave it out for these hosts.")
-
-
-def _mtu(values: Draft) -> Iterator[Limitation]:
-    if not MIN_MTU <= values.get(keys.MTU, MAX_MTU) <= MAX_MTU:
-        message = f"mlx5 takes an MTU from {MIN_MTU} to {MAX_MTU}, not {values[keys.MTU]}"
-        yield refuse(values, keys.MTU, message, "Give the hosts an MTU of their own in an override.")
-
-
-def _trust(values: Draft) -> Iterator[Limitation]:
-    fix = "Set trust to dscp or pcp for the hosts."
-    if values.get(keys.TRUST) is Trust.BOTH:
-        values[keys.TRUST] = Trust.DSCP
-        yield Limitation("setting-approximated", keys.TRUST, "mlx5 trusts one marking, so both becomes dscp", fix)
-    elif values.get(keys.TRUST) is Trust.NONE:
-        yield refuse(values, keys.TRUST, "mlx5 always trusts either DSCP or PCP", fix)
+    for key in steps.unsupported(values, _SUPPORTED):
+        yield steps.cannot_set("mlx5", values, key)
 
 
 def _lanes(values: Draft) -> Iterator[Limitation]:
@@ -110,9 +77,7 @@ def _lanes(values: Draft) -> Iterator[Limitation]:
 
 
 def _pause(values: Draft) -> Iterator[Limitation]:
-    for key in keys.PFC:
-        if values.get(key) in (Duplex.RX, Duplex.TX):
-            yield refuse(values, key, "mlx5 cannot run PFC in one direction only", "Turn PFC on or off.")
+    yield from steps.two_way_pfc("mlx5", values)
     if any(values.get(key) is Duplex.ON for key in keys.PFC):
         values.setdefault(keys.LINK_PAUSE, Duplex.OFF)  # the NIC cannot have both
 

@@ -24,7 +24,9 @@ _SCHEDULING = tuple(key for queue in keys.QUEUE for key in (queue.strict, queue.
 # What makes a port lossless is owned even where it rests on a vendor's default that is unconfirmed.
 _ESSENTIAL = frozenset((keys.MTU, keys.TRUST, keys.LINK_PAUSE, *keys.DSCP, *keys.PCP, *keys.PFC, *_ECN))
 # These are never written, only implied by others.
-_IMPLIED = frozenset((keys.RECLASSIFIED, keys.DCBX_WILLING, keys.FORCED_TOS, *(queue.wred for queue in keys.QUEUE)))
+IMPLIED = frozenset(
+    (keys.RECLASSIFIED, keys.STRAY_DSCP, keys.DCBX_WILLING, keys.FORCED_TOS, *(queue.wred for queue in keys.QUEUE))
+)
 # The variables of the RDMA libraries. Any other may be a secret.
 _VARIABLES = (f"{keys.JOB_ENV}NCCL_", f"{keys.JOB_ENV}UCX_")
 # By their keys' first words, from what is missed least to what is missed most.
@@ -36,7 +38,7 @@ _LAST_RESORTS = (
 
 def _objection(key: Key[Any], held: Settings) -> str | None:
     value = held[key]
-    if key in held.assumed and key not in _ESSENTIAL and key not in _IMPLIED:
+    if key in held.assumed and key not in _ESSENTIAL and key not in IMPLIED:
         return "it is a default that is only assumed"
     if value in (Duplex.RX, Duplex.TX) and isinstance(value, Duplex):
         return "it is on in one direction only, which an intent cannot say"
@@ -54,7 +56,7 @@ def _objection(key: Key[Any], held: Settings) -> str | None:
         return "the gNMI server has no TLS, which an intent cannot say"
     if key in keys.TELEMETRY and isinstance(value, str) and valid_name(value) != value:
         return "it is not a name that an intent can hold"
-    if key in _IMPLIED and value is True:
+    if key in IMPLIED and value is True:
         return "it is on, which an intent cannot say"
     if key.startswith(keys.JOB_ENV) and not value:
         return "it is not set on the host; jobs may set it themselves"

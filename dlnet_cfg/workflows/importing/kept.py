@@ -7,7 +7,7 @@ from dlnet_cfg.fabric import keys
 from dlnet_cfg.fabric.keys import Key
 from dlnet_cfg.fabric.settings import Settings
 from dlnet_cfg.fabric.values import Trust
-from dlnet_cfg.workflows.importing.claims import UNSAYABLE, UNSET
+from dlnet_cfg.workflows.importing.claims import IMPLIED, UNSAYABLE, UNSET
 from dlnet_cfg.workflows.importing.folding import End, ends_summary, fold
 from dlnet_cfg.workflows.importing.proof import Proved
 
@@ -28,9 +28,8 @@ def _idle(held: Settings, owned: Settings) -> set[Key[Any]]:
         idle.update(key for number, queue in enumerate(keys.QUEUE) if number not in used for key in queue)
     if any(key in owned for key in keys.DCQCN):
         idle.update(keys.DCQCN)
-    implied = (keys.RECLASSIFIED, keys.DCBX_WILLING, keys.FORCED_TOS, *(queue.wred for queue in keys.QUEUE))
     off = (key for key, value in held.values.items() if value is False)
-    return idle.union(key for key in off if key in implied or key.startswith(UNSET))
+    return idle.union(key for key in off if key in IMPLIED or key.startswith(UNSET))
 
 
 @lru_cache(maxsize=4096)

@@ -148,3 +148,40 @@ def test_pushes_drift_and_rollback_through_the_command_line(tmp_path):
         assert site.diff().code == 0
         assert site.rollback().code == 0
         assert site.snapshot() == pushed
+
+
+@pytest.mark.parametrize("edit", ["del dev eth0 dgram-port-prio 4791:3", "add dev eth0 dgram-port-prio 4791:6"])
+def test_the_entry_for_the_udp_port_is_drift_that_a_push_mends(host, edit):
+    host.push(host.usual)
+    host.lab.execute(f"dcb app {edit}")
+    assert host.drift(host.usual) == {"udp_4791_priority"}
+    edited = host.state()
+    change = host.push(host.usual)
+    assert not host.drift(host.usual)
+    host.run(*change.inverse)
+    assert host.state() == edited
+
+
+def test_a_second_dscp_in_the_roce_class_is_drift_although_it_is_kept(host):
+    wish = host.wish("{unlisted: keep}")
+    host.push(wish)
+    host.lab.execute("dcb app add dev eth0 dscp-prio 10:0")
+    assert not host.drift(wish)
+    host.lab.execute("dcb app add dev eth0 dscp-prio 24:3")
+    assert host.drift(wish) == {"stray_dscp"}
+
+
+@pytest.mark.slow
+def test_roce_moves_to_another_dscp_and_back_while_the_rest_are_kept(tmp_path):
+    (tmp_path / "thor2.yaml").write_text(BASE.replace("gpu[1-2]", "gpu1").replace("[1-2]/1", "1/1"))
+    with Site(tmp_path, tmp_path / "thor2.yaml", "policy: {unlisted: keep}") as site:
+        site.pushed()
+        site.edit("gpu1", "dcb app del dev eth0 dgram-port-prio 4791:3")
+        assert site.diff().json["devices"]["gpu1"]["changes"] == [
+            {"ports": ["eth0"], "setting": "udp_4791_priority", "desired": [3], "observed": []}
+        ]
+        edited = site.snapshot()
+        site.want("policy: {unlisted: keep, classes: {roce: {dscp: 24}, other: {dscp: 26}}}")
+        site.pushed()
+        assert site.diff().code == 0
+        assert (site.rollback().code, site.snapshot()) == (0, edited)
