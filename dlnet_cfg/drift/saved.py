@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from dlnet_cfg import platforms
 from dlnet_cfg.drift.observe import Observation
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.origin import Origin
+from dlnet_cfg.fabric.spellings import Names
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import Capture, Reading
 from dlnet_cfg.platforms.pasted import read_output
@@ -69,18 +70,6 @@ def capture(path: Path) -> Capture:
     return texts
 
 
-class _Names:
-    """Finds a device by a name as backups spell it: in any letter case, and perhaps with a domain."""
-
-    def __init__(self, devices: Mapping[str, Device]) -> None:
-        self._devices = {name.casefold(): device for name, device in devices.items()}
-
-    def find(self, name: str | None) -> Device | None:
-        labels = (name or "").casefold().split(".")
-        candidates = (".".join(labels[:count]) for count in range(len(labels), 0, -1))
-        return next((self._devices[each] for each in candidates if each in self._devices), None)
-
-
 def _hostname(file: Path) -> str | None:
     with contextlib.suppress(InputError):
         text = read_config(file)
@@ -89,16 +78,16 @@ def _hostname(file: Path) -> str | None:
     return None
 
 
-def _claims(folder: Path, names: _Names) -> Iterator[tuple[Device, Path]]:
+def _claims(folder: Path, find: Callable[[str], Device | None]) -> Iterator[tuple[Device, Path]]:
     for entry in entries(folder):
-        named = names.find(entry.name)
+        named = find(entry.name)
         if entry.is_file():
-            if device := names.find(_hostname(entry)) or named:
+            if device := find(_hostname(entry) or "") or named:
                 yield device, entry
         elif entry.is_dir() and named and named.is_host:
             yield named, entry
         elif entry.is_dir() and not entry.is_symlink():
-            yield from _claims(entry, names)
+            yield from _claims(entry, find)
 
 
 def _recognised(device: Device, texts: Capture) -> bool:
@@ -119,11 +108,15 @@ def _read(device: Device, paths: Sequence[Path]) -> Reading[Any]:
 
 def collect(devices: Mapping[str, Device], wanted: Iterable[Device], folder: Path) -> Observation:
     """Matches a file to one of `devices` by its hostname, else by its name, and reads those that are `wanted`."""
-    names = _Names(devices)
+    names = Names((name, name) for name in devices)
+
+    def find(name: str) -> Device | None:
+        return devices.get(names.spelt_out(name) or "")
+
     paths: dict[Device, list[Path]] = {}
-    for device, path in _claims(folder, names):
+    for device, path in _claims(folder, find):
         paths.setdefault(device, []).append(path)
-    if (host := names.find(folder.resolve().name)) and host.is_host:
+    if (host := find(folder.resolve().name)) and host.is_host:
         paths.setdefault(host, [folder])
     readings: dict[str, Reading[Any]] = {}
     failures: dict[str, str] = {}

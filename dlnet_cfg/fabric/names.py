@@ -3,7 +3,7 @@
 import fnmatch
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby, product
 
@@ -84,10 +84,6 @@ class Selector:
         wild = [fnmatch.translate(name.replace("?", "[?]")) for name in self.wildcards]
         self._wild = re.compile("|".join(wild)) if wild else None
 
-    @property
-    def has_wildcards(self) -> bool:
-        return self._wild is not None
-
     def matches(self, name: str) -> bool:
         return name in self.names or (self._wild is not None and self._wild.match(name) is not None)
 
@@ -160,6 +156,14 @@ def fold(names: Iterable[str]) -> list[str]:
             rows = _fold_at(rows, at)
         folded += ["".join(row) for row in rows]
     return folded
+
+
+def by_cause(causes: Mapping[str, str]) -> dict[str, list[str]]:
+    """From each name's cause to each cause's names, both in the order given."""
+    names: dict[str, list[str]] = {}
+    for name, cause in causes.items():
+        names.setdefault(cause, []).append(name)
+    return names
 
 
 def summary(names: Iterable[str], most: int = 4) -> str:

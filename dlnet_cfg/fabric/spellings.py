@@ -23,15 +23,22 @@ class Names:
 
     def find(self, name: str) -> str | None:
         whole, *shorter = _shortened(name)
-        candidates = (self._whole.get(whole), self._short.get(whole), *map(self._whole.get, shorter))
-        found = next(filter(None, candidates), set())
-        return name if name in found else next(iter(found)) if len(found) == 1 else None
+        return _only(name, (self._whole.get(whole), self._short.get(whole), *map(self._whole.get, shorter)))
+
+    def spelt_out(self, name: str) -> str | None:
+        """Only a device whose whole name is there, perhaps with a domain or a file's ending after it."""
+        return _only(name, map(self._whole.get, _shortened(name)))
 
     def within(self, file_name: str) -> list[str]:
         """The devices that runs of a file name's words spell, the longest first: leaf-1 in lldp_leaf-1_monday.txt."""
         words = list(_WORD.finditer(file_name))
         runs = (file_name[first.start() : last.end()] for at, first in enumerate(words) for last in words[at:])
         return list(dict.fromkeys(filter(None, map(self.find, sorted(runs, key=len, reverse=True)))))
+
+
+def _only(name: str, candidates: Iterable[set[str] | None]) -> str | None:
+    found = next(filter(None, candidates), set())
+    return name if name in found else next(iter(found)) if len(found) == 1 else None
 
 
 def _shortened(name: str) -> list[str]:

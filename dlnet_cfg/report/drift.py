@@ -8,6 +8,7 @@ from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.names import fold, natural, summary
 from dlnet_cfg.fabric.wording import pair
 from dlnet_cfg.report.style import Style, lines, wrapped
+from dlnet_cfg.report.unreachable import unreachable
 
 
 def _ports(device: str, ports: Iterable[str]) -> list[str]:
@@ -35,16 +36,11 @@ def changes(drift: Drift, style: Style) -> list[str]:
 
 
 def unread(drift: Drift) -> list[str]:
-    failures: dict[str, list[str]] = {}
     unknown: dict[tuple[tuple[str, ...], str], list[str]] = {}
     for name, device in drift.items():
-        if device.failure is not None:
-            failures.setdefault(device.failure, []).append(name)
         for ports, settings, reason in device.unknown:
             unknown.setdefault((settings, reason), []).extend(_ports(name, ports))
-    rows = [
-        row for why, names in failures.items() for row in wrapped(f"{summary(names, 20)}: {why}", "unreachable: ", "  ")
-    ]
+    rows = unreachable({name: device.failure for name, device in drift.items() if device.failure is not None})
     for (settings, reason), where in unknown.items():
         rows += wrapped(f"{summary(settings)} on {summary(where)}: {reason}", "unknown: ", "  ")
     return [*rows, ""] if rows else []

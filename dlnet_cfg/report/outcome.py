@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dlnet_cfg.fabric.names import spans, summary
+from dlnet_cfg.fabric.names import by_cause, spans, summary
 from dlnet_cfg.fabric.units import count
 from dlnet_cfg.report.style import Style, lines, wrapped
 from dlnet_cfg.rollout.outcome import Ending, GateVerdict, Outcome, PushRefusedError
@@ -15,12 +15,9 @@ _NEXT = {
 
 def _by_cause(devices: Mapping[str, str]) -> list[str]:
     """Names are spelt out while they are few, so that they can be searched for."""
-    names: dict[str, list[str]] = {}
-    for name, cause in devices.items():
-        names.setdefault(cause, []).append(name)
     return [
         row
-        for cause, some in names.items()
+        for cause, some in by_cause(devices).items()
         for row in wrapped(f"{', '.join(some) if len(some) <= 20 else summary(some, len(some))}: {cause}", "  ", "    ")
     ]
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from dlnet_cfg.fabric import units
-from dlnet_cfg.fabric.names import summary as folded
 from dlnet_cfg.report import findings
-from dlnet_cfg.report.style import Style, lines, wrapped
+from dlnet_cfg.report.style import Style, lines
+from dlnet_cfg.report.unreachable import unreachable
 from dlnet_cfg.verify.result import Verification
 
 
@@ -15,17 +15,10 @@ def summary(found: Verification) -> str:
     return f"{found.covered}: {ending}{unread}{'' if found.conclusive else '; inconclusive'}"
 
 
-def _unreachable(found: Verification) -> list[str]:
-    names: dict[str, list[str]] = {}
-    for name, why in found.unread.items():
-        names.setdefault(why, []).append(name)
-    rows = [row for why, each in names.items() for row in wrapped(f"{folded(each, 20)}: {why}", "unreachable: ", "  ")]
-    return [*rows, ""] if rows else []
-
-
 def text(found: Verification, table: Sequence[str], style: Style) -> str:
     above = lines([*map(style, table), ""]) if table else ""
-    below = [*_unreachable(found), *findings.unchecked(found.not_checked), style(summary(found), "bold")]
+    unread = [*unreachable(found.unread), ""] if found.unread else []
+    below = [*unread, *findings.unchecked(found.not_checked), style(summary(found), "bold")]
     return above + findings.listing(found.findings, style) + lines(below)
 
 

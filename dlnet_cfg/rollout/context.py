@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dlnet_cfg.drift.compare import device_drift
-from dlnet_cfg.fabric.names import summary
+from dlnet_cfg.fabric.names import by_cause, summary
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.rollout.fleet import Fleet
 from dlnet_cfg.rollout.gates import Window
@@ -109,8 +109,5 @@ class Context:
 
 
 def described(failures: Mapping[str, str]) -> str:
-    names: dict[str, list[str]] = {}
-    for name, why in failures.items():
-        names.setdefault(why, []).append(name)
-    causes = [f"{summary(devices)}: {why}" for why, devices in names.items()]
+    causes = [f"{summary(devices)}: {why}" for why, devices in by_cause(failures).items()]
     return "; ".join(causes[:3]) + (f"; and {len(causes) - 3} more" if len(causes) > 3 else "")
