@@ -12,12 +12,12 @@ from dlnet_cfg.cli import options, output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
+from dlnet_cfg.source.files import in_the_way, save_new
 from dlnet_cfg.workflows.importing import import_fabric
 from dlnet_cfg.workflows.importing.document import KEPT
 from dlnet_cfg.workflows.importing.saved import survey_folder
 from dlnet_cfg.workflows.importing.spelling import printable
 from dlnet_cfg.workflows.importing.survey import Survey
-from dlnet_cfg.workflows.init import write_new
 from dlnet_cfg.workflows.scope import USAGE
 
 
@@ -38,7 +38,7 @@ def _say(*lines: str) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     if args.out and os.path.lexists(args.out):
-        raise InputError.of("invalid-output", f"{args.out} already exists", fix="Name a new file, or remove it.")
+        raise in_the_way(args.out)
     survey = _survey(args)
     _say(*(f"skipped {path}: not a config that we know" for path in survey.skipped))
     _say(*(f"not read: {failure}" for failure in survey.failures))
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> Exit:
         return Exit.UNREAD
     imported = import_fabric(survey, args.cabling)
     if args.out:
-        write_new(args.out, imported.text)
+        save_new(args.out, imported.text)
     else:
         output.put(imported.text, sys.stdout)
     _say(*(f"note: {note}" for note in imported.notes))

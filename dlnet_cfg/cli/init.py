@@ -10,7 +10,8 @@ from dlnet_cfg.cli import output
 from dlnet_cfg.cli.exits import Exit
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.intent import editor_schema
-from dlnet_cfg.workflows.init import SCHEMA_FILE, starter, write_new
+from dlnet_cfg.source.files import save_new
+from dlnet_cfg.workflows.init import SCHEMA_FILE, starter
 
 
 def _offer_schema(path: Path) -> None:
@@ -20,7 +21,7 @@ def _offer_schema(path: Path) -> None:
         if path.is_file() and path.read_bytes() == schema.encode():
             return
     try:
-        write_new(path, schema)
+        save_new(path, schema)
     except InputError as error:
         output.say(f"{error}. For this release's schema: dlnet-cfg schema --out {shlex.quote(str(path))}")
     else:
@@ -30,7 +31,7 @@ def _offer_schema(path: Path) -> None:
 def run(args: argparse.Namespace) -> Exit:
     text = starter(args.gpus, args.platform, args.nic)
     if args.out:
-        write_new(args.out, text)
+        save_new(args.out, text)
         _offer_schema(args.out.parent / SCHEMA_FILE)
         output.say(f"Wrote {args.out}. Next: dlnet-cfg lint {shlex.quote(str(args.out))}")
     else:

@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, TextIO
 
 from dlnet_cfg.fabric.finding import Finding, InputError
 from dlnet_cfg.report.style import WIDTH, Style, as_json, narrowed
-from dlnet_cfg.source.files import write_whole
+from dlnet_cfg.source.files import UNWRITABLE, unwritable, write_whole
 
 if TYPE_CHECKING:
     from dlnet_cfg.report.model import Report
 
 FORMATS = ("text", "json")
 FINDING_FORMATS = ("github", "gitlab", "sarif", "junit", "markdown")
-_UNWRITABLE = "invalid-output"
 
 Writers = Mapping[str, Callable[[], str]]
 
@@ -72,7 +71,7 @@ def put(text: str, stream: TextIO) -> None:
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
-            raise InputError.of(_UNWRITABLE, f"cannot write the result: {error.strerror}") from None
+            raise unwritable("the result", error) from None
 
 
 def _columns(stream: TextIO) -> int:
@@ -141,7 +140,7 @@ def emit(
         try:
             yield
         except OSError as error:
-            failures.extend(InputError.of(_UNWRITABLE, f"cannot write {path}: {error.strerror}").findings)
+            failures.extend(unwritable(path, error).findings)
         except InputError as error:
             failures.extend(error.findings)
 
@@ -182,7 +181,7 @@ def emit_refusal(args: argparse.Namespace, found: Sequence[Finding]) -> None:
     if getattr(args, "format", "text") not in writable:
         args.format = "text"
     args.output = [(name, path) for name, path in getattr(args, "output", ()) if name in writable]
-    is_result = args.command == "lint" and not any(finding.rule == _UNWRITABLE for finding in found)
+    is_result = args.command == "lint" and not any(finding.rule == UNWRITABLE for finding in found)
     emit(
         args,
         lambda style: f"{findings.listing(found, style)}{ending}\n",

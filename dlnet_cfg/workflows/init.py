@@ -1,7 +1,5 @@
 """A first intent: a topology of the size asked for, and the platforms' published values."""
 
-from pathlib import Path
-
 from dlnet_cfg import platforms
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
@@ -79,17 +77,3 @@ def _host_groups(gpus: int, rails: int) -> list[tuple[str, str]]:
 
 def _range(prefix: str, first: int, last: int, digits: int = 1) -> str:
     return f"{prefix}{first:0{digits}}" if first == last else f"{prefix}[{first:0{digits}}-{last:0{digits}}]"
-
-
-def write_new(path: Path, text: str) -> None:
-    is_ours = False
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            is_ours = True
-            file.write(text)
-    except FileExistsError:
-        raise InputError.of("invalid-output", f"{path} already exists", fix="Name a new file, or remove it.") from None
-    except OSError as error:
-        if is_ours:
-            path.unlink(missing_ok=True)
-        raise InputError.of("invalid-output", f"cannot write {path}: {error.strerror}") from None
