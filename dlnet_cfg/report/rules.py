@@ -123,7 +123,7 @@ def reference() -> str:
         "",
         "<!-- Written by `make docs` from the rules' source. Edit that, not this file. -->",
         "",
-        "`dlnet-cfg explain RULE` prints any entry of this page. [Linting and tracing](lint.md) says how to read a",
+        "`dlnet-cfg explain RULE` prints any entry of this page. [Linting](lint.md) says how to read a",
         "finding and how to waive one.",
         "",
         *wrapped(f"{_BASE} The tests run every one.", ""),

@@ -43,6 +43,7 @@ def test_the_demo_runs_from_any_folder_and_leaves_nothing(tmp_path, monkeypatch,
     monkeypatch.setenv("TMPDIR", str(elsewhere))
 
     assert run(python, "-c", "import dlnet_cfg; print(dlnet_cfg.__file__)", cwd=elsewhere).startswith(str(packages))
+    assert (packages / "dlnet_cfg/py.typed").is_file()
     printed = run(tmp_path / "venv/bin/dlnet-cfg", "demo", cwd=elsewhere)
 
     steps = ("pfc-missing-on-hop", "verified and saved", "dscp.26: is priority 4", "rolled back", "The lab is down")
