@@ -24,6 +24,7 @@ MTU = Key[int]("ip_mtu")
 TRUST = Key[Trust]("trust")
 RECLASSIFIED = Key[bool]("reclassified")  # an input policy can move packets out of their lanes
 STRAY_DSCP = Key[bool]("stray_dscp")  # a second DSCP leads to the RoCE class of a NIC that takes one
+UDP_PRIORITY = Key[frozenset[int]]("udp_4791_priority")  # of each DCB entry that a NIC has for RoCE's UDP port
 LINK_PAUSE = Key[Duplex]("link_pause")
 DCBX_WILLING = Key[bool]("dcbx_willing")
 

@@ -11,7 +11,7 @@ from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.base import CannotChangeError, Change, Disruption, Reading
 from dlnet_cfg.platforms.bnxt import apps, congestion, render, tables, udev
 from dlnet_cfg.platforms.bnxt.neutral import reading_of
-from dlnet_cfg.platforms.bnxt.state import ROCE_TC, UDP_PRIORITY, Host, Nic
+from dlnet_cfg.platforms.bnxt.state import ROCE_TC, Host, Nic
 from dlnet_cfg.platforms.linux import bundle, dcb, pause
 from dlnet_cfg.platforms.linux import change as common
 from dlnet_cfg.platforms.linux.qos import Request
@@ -69,7 +69,7 @@ def _reaching(ports: tuple[str, ...], planned: Change[Host]) -> Change[Host]:
 
 def _granted(host: Host, port: str, wanted: Settings) -> Host:
     old = host.nics[port]
-    new = tables.granted(old, Request.of(wanted), wanted.get(keys.CNP_DSCP), wanted.get(UDP_PRIORITY))
+    new = tables.granted(old, Request.of(wanted), wanted.get(keys.CNP_DSCP), wanted.get(keys.UDP_PRIORITY))
     if new != old and old.qos.host_dcbx is False:
         raise CannotChangeError(f"the firmware's LLDP agent owns the DCB tables of {port}: {_AGENT}")
     overwritten = wanted.get(udev.OVERWRITES)

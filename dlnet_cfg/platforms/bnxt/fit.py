@@ -11,7 +11,7 @@ from dlnet_cfg.platforms.base import Fit, Limitation
 from dlnet_cfg.platforms.bnxt import tables, udev
 from dlnet_cfg.platforms.bnxt.congestion import MODE, TUNING
 from dlnet_cfg.platforms.bnxt.layout import lay_out
-from dlnet_cfg.platforms.bnxt.state import STRAY, UDP_PRIORITY
+from dlnet_cfg.platforms.bnxt.state import STRAY
 from dlnet_cfg.platforms.linux import steps
 from dlnet_cfg.platforms.linux.fit import Draft, refuse
 from dlnet_cfg.platforms.linux.qos import Request
@@ -20,7 +20,7 @@ MAX_MTU = 9500
 
 _TABLES = (*keys.DSCP, *keys.PCP, *keys.PFC, *steps.SCHEDULING)
 _LONGEST_MODERATION = 65535  # microseconds
-_IMPLIED: tuple[str, ...] = (udev.OVERWRITES, UDP_PRIORITY, keys.STRAY_DSCP, *STRAY.values())
+_IMPLIED: tuple[str, ...] = (udev.OVERWRITES, keys.UDP_PRIORITY, keys.STRAY_DSCP, *STRAY.values())
 _SUPPORTED = steps.SUPPORTED | {keys.CNP_DSCP, keys.CNP_PRIORITY, *_IMPLIED}
 _PROBABILISTIC = 1  # DCQCN-P, the mode that Broadcom's script sets
 
@@ -43,7 +43,7 @@ def _implied(request: Request) -> Draft:
         return {}
     implied: Draft = {key: False for tc, key in STRAY.items() if tc in request.prio_tc.values()}
     if (roce := tables.roce_priority(request)) is not None:
-        implied[UDP_PRIORITY] = frozenset({roce})
+        implied[keys.UDP_PRIORITY] = frozenset({roce})
         # Where the whole map is owned, a second DSCP is drift of its own entry.
         if roce in request.dscp.values() and len(request.dscp) < len(keys.DSCP):
             implied[keys.STRAY_DSCP] = False

@@ -5,7 +5,7 @@ from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.base import Reading
 from dlnet_cfg.platforms.bnxt import congestion, udev
-from dlnet_cfg.platforms.bnxt.state import CLASSES, CNP_TC, ROCE_TC, STRAY, UDP_PRIORITY, Host, Nic
+from dlnet_cfg.platforms.bnxt.state import CLASSES, CNP_TC, ROCE_TC, STRAY, Host, Nic
 from dlnet_cfg.platforms.linux.neutral import Sheet, flow_control, reading
 from dlnet_cfg.platforms.linux.qos import STRICT
 
@@ -62,9 +62,9 @@ def _lanes(sheet: Sheet, host: Host, nic: Nic) -> None:
 
 def _roce_entries(sheet: Sheet, host: Host, nic: Nic) -> None:
     if nic.apps is None:
-        sheet.lacks("app", [UDP_PRIORITY, keys.STRAY_DSCP])
+        sheet.lacks("app", [keys.UDP_PRIORITY, keys.STRAY_DSCP])
         return
-    sheet.put(UDP_PRIORITY, frozenset(nic.apps.udp), nic.qos.origins["trust"])
+    sheet.put(keys.UDP_PRIORITY, frozenset(nic.apps.udp), nic.qos.origins["trust"])
     if nic.qos.prio_tc is None:
         sheet.lacks("ets", [keys.STRAY_DSCP])
     else:

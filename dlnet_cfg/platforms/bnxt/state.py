@@ -11,7 +11,6 @@ from dlnet_cfg.platforms.linux.state import LinuxHost, LinuxNic
 
 OTHER_TC, ROCE_TC, CNP_TC = CLASSES = range(3)
 ROCE_PORT = 4791
-UDP_PRIORITY = Key[frozenset[int]](f"udp_{ROCE_PORT}_priority")  # it can have no entry, or several
 # A priority that has no business there is in the class.
 STRAY = {ROCE_TC: Key[bool]("stray_priority.roce"), CNP_TC: Key[bool]("stray_priority.cnp")}
 

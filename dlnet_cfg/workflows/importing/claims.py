@@ -94,7 +94,7 @@ def _suspects(key: Key[Any], claim: Settings) -> Iterator[Keys]:
         yield from (keys.DSCP, keys.PCP)
     elif key in _SCHEDULING:
         yield from ([queue.share for queue in keys.QUEUE], _SCHEDULING)
-    elif key == keys.DCBX_WILLING:
+    elif key in (keys.DCBX_WILLING, keys.UDP_PRIORITY):
         yield (*keys.PFC, *keys.DSCP, *keys.PCP, *_SCHEDULING)
     elif key == keys.LINK_PAUSE:
         yield keys.PFC

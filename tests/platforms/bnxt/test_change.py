@@ -7,7 +7,7 @@ from dlnet_cfg.platforms.base import CannotChangeError, Disruption
 from dlnet_cfg.platforms.bnxt import PLATFORM, udev
 from dlnet_cfg.platforms.bnxt.state import STRAY
 from tests.platforms.bnxt.hosts import BASE, CONF, bench
-from tests.support import Site
+from tests.support import Site, cli
 
 
 @pytest.fixture
@@ -160,6 +160,17 @@ def test_the_entry_for_the_udp_port_is_drift_that_a_push_mends(host, edit):
     assert not host.drift(host.usual)
     host.run(*change.inverse)
     assert host.state() == edited
+
+
+def test_an_import_keeps_only_the_tables_of_a_host_without_that_entry(host, tmp_path):
+    host.push(host.usual)
+    host.lab.execute("dcb app del dev eth0 dgram-port-prio 4791:3")
+    saved, imported = tmp_path / "saved", tmp_path / "imported.yaml"
+    (saved / "gpu1").mkdir(parents=True)
+    (saved / "gpu1/collect.txt").write_text(host.collect())
+    assert "owning it would also set udp_4791_priority" in cli("import", "--configs", saved, "--out", imported).said
+    assert "cc_mode: 1" in imported.read_text()
+    assert cli("diff", imported, "--configs", saved).code == 0
 
 
 def test_a_second_dscp_in_the_roce_class_is_drift_although_it_is_kept(host):
