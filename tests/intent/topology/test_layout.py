@@ -6,9 +6,7 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
-from dlnet_cfg import platforms
 from dlnet_cfg.intent import load_fabric
-from dlnet_cfg.platforms.eos import Eos
 from tests.intent.topology.support import build, cables, census, complaints, hosts, lint, ratio, small, tier
 from tests.support import ROOT
 
@@ -176,27 +174,11 @@ def test_a_tier_takes_a_switch_s_keys():
     assert list(fabric.devices["spine01"].ports) == ["p1", "p2"]
 
 
-class Numbered(Eos):
-    """Names its ports another way, and cannot split its second cage."""
-
-    def port_name(self, hardware, name):
-        return name
-
-    def cages(self, hardware, speed):
-        if speed == 800 * 10**9:
-            return [[f"swp{cage}"] for cage in range(1, 9)]
-        return [[f"swp{cage}s0", f"swp{cage}s1"] if cage != 2 else [] for cage in range(1, 9)]
-
-
-def test_pods_of_two_platforms_meet_at_the_superspines(monkeypatch):
-    get = platforms.get
-    monkeypatch.setattr(platforms, "get", lambda name: Numbered() if name == "cumulus" else get(name))
-    for table in ("SWITCHES", "NAMES"):
-        monkeypatch.setattr(platforms, table, (*getattr(platforms, table), "cumulus"))
-    other = {"platform": "cumulus", "model": "eight-cages"}
+def test_pods_of_two_platforms_meet_at_the_superspines():
+    other = {"platform": "cumulus", "model": "SN5600"}
     pod = {"hosts": hosts(6, 2, prefix="b"), "leaf": other, "spine": other | {"speed": "800G"}}
     fabric = build({**TWO_TIERS, "superspine": tier(), "pods": {"a": {"hosts": hosts(6, 2)}, "b": pod}})
-    assert [cables(fabric)[f"b{host}:eth0"] for host in (2, 3)] == ["b-leaf01:swp1s1", "b-leaf01:swp3s0"]
+    assert [cables(fabric)[f"b{host}:eth0"] for host in (2, 3)] == ["b-leaf01:swp1s1", "b-leaf01:swp2s0"]
     below = {port.peer.hardware.platform for port in fabric.devices["superspine01"].ports.values()}
     assert below == {"eos", "cumulus"}
     assert all(ratio(device) <= 1 for device in fabric.devices.values() if not device.is_host)
