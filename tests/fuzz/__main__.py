@@ -16,7 +16,7 @@ from pathlib import Path
 
 import atheris
 
-LONGEST = 48 << 10  # bytes
+LONGEST = 20 << 10  # bytes
 HANG = 4  # CPU seconds
 MEMORY = 2 << 30
 
@@ -46,27 +46,34 @@ class Campaign:
         self.inputs.mkdir(parents=True, exist_ok=True)
 
     def add(self, seed):
-        if len(seed) <= LONGEST:
+        if len(seed := thinned(seed)) <= LONGEST:
             (self.inputs / f"seed-{hashlib.sha256(seed).hexdigest()[:16]}").write_bytes(seed)
 
     def fuzz(self):
         seeds = [*self.target.seeds(), *map(Path.read_bytes, self.inputs.glob("seed-*"))]
         for seed in seeds:
             self.add(seed)
-        self.mutator = Mutator(self.random, seeds)
+        self.first, self.sweep = seeds[0], sweep(each for each in map(thinned, seeds) if len(each) <= LONGEST)
+        self.mutator = Mutator(self.random, [*seeds, *self.target.phrases()])
         self.known, self.deadline = len(list(self.inputs.iterdir())), float("inf")
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
         signal.signal(signal.SIGVTALRM, _hang)
         with (self.inputs.parent / f"{self.name}.log").open("w") as log:
             os.dup2(log.fileno(), sys.stderr.fileno())
-        flags = [f"-max_len={LONGEST}", "-len_control=0", "-mutate_depth=2", "-reload=0", "-rss_limit_mb=0"]
+        flags = [f"-max_len={LONGEST}", "-len_control=0", "-mutate_depth=2", "-use_counters=0", "-rss_limit_mb=0"]
         atheris.Setup([sys.argv[0], str(self.inputs), *flags], self._run, custom_mutator=self._mutate)
         atheris.Fuzz()
 
     def _mutate(self, data, most, _seed):
         # The clock starts here, once the inputs that were known have been run.
         self.deadline = min(self.deadline, time.process_time() + self.seconds)
-        return atheris.Mutate(data, most) if self.random.random() < 0.1 else self.mutator.mutated(data)[:most]
+        draw = self.random.random()
+        if draw < 0.6 and (swept := next(self.sweep, None)):
+            return swept[:most]
+        if draw > 0.95:
+            return atheris.Mutate(data, most)
+        # The first seed is sound, so its mutants get furthest.
+        return self.mutator.mutated(self.first if self.random.random() < 0.3 else data)[:most]
 
     def _run(self, data):
         if time.process_time() > self.deadline:
@@ -130,8 +137,8 @@ if __name__ == "__main__":
     sys.stderr = _Quiet(sys.stderr.buffer, errors="backslashreplace", line_buffering=True)
     # It stays in force, since much of the package is imported only when it is first needed.
     atheris.instrument_imports(include=["dlnet_cfg"]).__enter__()
-    from tests.fuzz.mutator import Mutator
-    from tests.fuzz.seeds import from_lab
+    from tests.fuzz.mutator import Mutator, sweep
+    from tests.fuzz.seeds import from_lab, thinned
     from tests.fuzz.targets import TARGETS, attempt
 
     sys.exit(main())

@@ -52,6 +52,7 @@ VALUES = (
     [[]],
     [None],
 )
+_EDGES = ("0", "99", "9" * 400, "9" * 5000, "\N{SUPERSCRIPT TWO}")
 _NUMBER = re.compile(r"[0-9]+")
 _TOKEN = re.compile(r"""[^\s"'<>{}\[\],:;=|]+""")
 _WORD = re.compile(r"\S+")
@@ -62,6 +63,25 @@ def _places(holder):
         yield holder, key
         if isinstance(holder[key], dict | list):
             yield from _places(holder[key])
+
+
+def sweep(seeds):
+    """Each kind of line once, in the first seed that has it, with each edit that most often breaks a parser."""
+    seen = set()
+    for seed in seeds:
+        lines = seed.decode(errors="replace").split("\n")
+        for at, line in enumerate(lines):
+            if (kind := _NUMBER.sub("0", line.strip())) in seen:
+                continue
+            seen.add(kind)
+            numbers = list(_NUMBER.finditer(line))
+            edits = [
+                line[: each.start()] + edge + line[each.end() :]
+                for each in numbers[:3] + numbers[3:][-1:]
+                for edge in _EDGES
+            ]
+            for edit in (line.rstrip().rpartition(" ")[0], *edits):
+                yield "\n".join([*lines[:at], edit, *lines[at + 1 :]]).encode()
 
 
 class Mutator:
@@ -75,7 +95,7 @@ class Mutator:
         parts = data.decode(errors="replace").split(BREAK)
         (at,) = self._random.choices(range(len(parts)), [len(part) ** 0.5 + 0.01 for part in parts])
         name, text = parts[at].partition("\n")[::2] if at else ("", parts[at])
-        for _ in range(self._pick((1, 1, 1, 2, 3))):
+        for _ in range(self._pick((1, 1, 2, 3, 5, 8))):
             text = self._once(text)
         parts[at] = f"{name}\n{text}" if at else text
         return BREAK.join(parts).encode(errors="replace")
@@ -88,8 +108,12 @@ class Mutator:
                 pass
         lines = text.split("\n")
         at = self._random.randrange(len(lines))
-        if self._random.random() < 0.35:
+        if (draw := self._random.random()) < 0.35:
             self._lines(lines, at)
+        elif draw < 0.45 and (numbers := _NUMBER.findall(lines[at])):
+            # A number that names something must change wherever it stands, to go on being used.
+            new = self._pick(NUMBERS)
+            return re.sub(f"(?<![0-9]){self._pick(numbers)}(?![0-9])", new, text, count=40)
         else:
             if self._random.random() < 0.25:
                 lines.insert(at, self._pick(self._pick(self._donors)))

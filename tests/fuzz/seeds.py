@@ -14,6 +14,7 @@ from dlnet_cfg.transport.access import load_access
 from tests.support import MIXED, ROOT, Site, cli
 
 BREAK = "\x1e"  # starts each named part of an input that is several files
+_SMALL = 8000  # bytes
 
 
 def joined(parts):
@@ -60,11 +61,22 @@ def _few(value):
 
 
 def _thinned(text):
-    """Two ports reach the same code as sixty-four, in less time."""
+    if len(text) < _SMALL:
+        return text
     try:
         return json.dumps(_few(json.loads(text)))
     except ValueError:
-        return text[:6000]
+        unlike = {}
+        for block in re.split(r"(?m)^(?=[A-Za-z]| {4}[a-z].* \{$| {4}[a-z]+[0-9].*:$)", text):
+            unlike.setdefault(re.sub("[0-9]+", "", block), block)
+        return "".join(unlike.values())
+
+
+def thinned(data):
+    """Two ports reach the same code as sixty-four, in less time."""
+    first, *named = data.decode(errors="replace").split(BREAK)
+    shorter = (name + end + _thinned(text) for name, end, text in (each.partition("\n") for each in named))
+    return BREAK.join((_thinned(first), *shorter)).encode()
 
 
 def _printed(site):
@@ -74,8 +86,7 @@ def _printed(site):
     for name, device in devices.items():
         with connect(device) as reader:
             yield f"{name}-config", joined(reader.read())
-            probed = {command: _thinned(text) for command, text in reader.probe().items()}
-            yield f"{name}-health", joined(probed)
+            yield f"{name}-health", joined(probed := reader.probe())
             yield from ((f"{name}-health", joined({command: text})) for command, text in probed.items())
             if device.is_host:
                 yield "inventory", joined(reader.inspect())

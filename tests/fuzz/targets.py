@@ -41,9 +41,10 @@ from dlnet_cfg.verify.links.samples import Sample
 from dlnet_cfg.verify.outputs import Gathered
 from dlnet_cfg.workflows.audit import history
 from dlnet_cfg.workflows.compile import compile_fabric
+from dlnet_cfg.workflows.scope import RefusalError
 from tests.fuzz.seeds import corpus, files, literals, parts, unzipped
 from tests.intent.sheets import sample
-from tests.support import BASE, MIXED, SMALL
+from tests.support import BASE, MIXED, SMALL, intent
 from tests.verify import test_benchmark as logs
 from tests.verify.links.scene import FABRIC, Scene
 
@@ -57,6 +58,7 @@ _fabric = cache(load_fabric)
 class Target(NamedTuple):
     run: Callable[[bytes], object]  # it may write in the current folder
     seeds: Callable[[], list[bytes]]
+    phrases: Callable[[], list[bytes]] = list  # more texts to splice from
 
 
 def _file(name, data):
@@ -71,7 +73,10 @@ def _text(data):
 def _intent(data):
     _file("base.yaml", (MIXED if b"mixed" in data else BASE).read_bytes())
     fabric = load_fabric(_file("intent.yaml", data))
-    return len(fabric.ports) > 500 or compile_fabric(fabric)  # a large one is slow without being at fault
+    if len(fabric.ports) < 500:  # a large one is slow without being at fault
+        with suppress(RefusalError):
+            compile_fabric(fabric)
+    return fabric
 
 
 def _quantity(data):
@@ -117,11 +122,21 @@ def _lint_as_read(device, settings):
     lint(observed_fabric(_fabric(MIXED), observation))
 
 
+@cache
+def _moved(name):
+    """Settings that differ from the seeds', so that a change has work to do."""
+    moves = (
+        "policy: {mtu: 4200, classes: {roce: {dscp: 24, share: 80%}, other: {share: 20%}}, watchdog: {detect: 400ms}}"
+    )
+    fabric = load_fabric(intent(Path(), moves, MIXED))
+    return fabric.settings_of(fabric.devices[name])
+
+
 def _config(name, data):
     platform, capture, device = platforms.get(name), parts(data), _fabric(MIXED).devices[_DEVICES[name]]
     for text in capture.values():
         platform.recognises(text)
-    # Backups are read with no intent.
+    # Reading with no intent, as backups are, and linting are slow, so inputs take turns at them.
     if len(data) % 4 == 0:
         platform.hinted(platform.parse(capture), capture)
     reading = platform.parse(capture, device)
@@ -129,13 +144,12 @@ def _config(name, data):
     desired = _fabric(MIXED).settings_of(device)
     platform.boot(reading, device, desired)
     held = {port: port_settings(reading, port, wanted) for port, wanted in desired.items()}
-    _lint_as_read(device, tuple(held.items()))
-    intended = {port: applicable(wanted, held[port]) for port, wanted in desired.items()}
+    if len(data) % 4 == 1:
+        _lint_as_read(device, tuple(held.items()))
+    intended = {port: applicable(wanted, held[port]) for port, wanted in _moved(device.name).items()}
     settled = {port: settle(wanted, held[port], cell_of(device)) for port, wanted in intended.items()}
-    # A push plans only for a device that was read whole.
-    if not any(key in held[port].unknown for port in held for key in intended[port].owned()):
-        with suppress(CannotChangeError):
-            platform.change(reading, device, settled, intended=intended)
+    with suppress(CannotChangeError):
+        platform.change(reading, device, settled, intended=intended)
     return reading.settings
 
 
@@ -269,6 +283,10 @@ def _configs(name):
     return own + [data for data in others if platforms.get(name).recognises(_text(data))]
 
 
+def _phrases(name):
+    return literals(*(f"platforms/{name}/test_{topic}" for topic in ("parse", "read", "change")), holding=" ")
+
+
 def _outputs(name):
     if name in platforms.NIC_FAMILIES:
         return (
@@ -307,7 +325,10 @@ TARGETS = {
     "access": Target(_access, lambda: [b"version: 1\n", *literals("transport/test_access", holding=": ")]),
     "csv": Target(_csv, lambda: [sample.CLEAN.encode(), *literals("intent/sheets/test_text")]),
     "xlsx": Target(_xlsx, _workbook),
-    **{f"{name}-config": Target(partial(_config, name), partial(_configs, name)) for name in platforms.NAMES},
+    **{
+        f"{name}-config": Target(*(partial(each, name) for each in (_config, _configs, _phrases)))
+        for name in platforms.NAMES
+    },
     **{f"{name}-health": Target(partial(_health, name), partial(_outputs, name)) for name in platforms.NAMES},
     "inventory": Target(_inventory, lambda: literals("platforms/linux/*", "verify/hosts/*") + corpus("nic/*")),
     "lldp": Target(_lldp, lambda: literals("platforms/test_lldp", "verify/test_cabling") + corpus("*/*lldp*")),

@@ -4,10 +4,13 @@ import json
 
 import pytest
 
-from dlnet_cfg.fabric import names
+from dlnet_cfg import platforms
+from dlnet_cfg.fabric import keys, names
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.rollout.journal import read_history
 from tests.fuzz.targets import TARGETS
+
+VAST = "9" * 5000
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +54,46 @@ def test_a_journal_record_with_settings_that_cannot_be_decoded_is_torn(tmp_path)
 def test_a_snapshot_with_settings_that_cannot_be_decoded_shows_no_device(settings):
     assert edited("snapshot", '"settings": [', '"settings": [')
     assert not edited("snapshot", '"settings": [', f'"settings": [{json.dumps(settings)}, ')
+
+
+@pytest.mark.parametrize("family", platforms.NIC_FAMILIES)
+@pytest.mark.parametrize("digits", [400, 5000])
+def test_a_vast_number_in_a_hosts_output_is_refused_at_its_line(family, digits):
+    with pytest.raises(InputError, match="longer than any that a host prints") as caught:
+        platforms.get(family).parse({"ip.txt": f"$ ip link\n2: eth0: <UP> mtu {'9' * digits} qdisc mq\n"})
+    assert caught.value.findings[0].origin.line == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        ("dscp:26,", "dscp:26,64,", keys.DSCP[26]),
+        ("cnp_802p_prio:7", "cnp_802p_prio:8", keys.CNP_PRIORITY),
+        ("cnp_dscp:48", "cnp_dscp:64", keys.CNP_DSCP),
+    ],
+)
+def test_a_dscp_or_priority_that_no_nic_can_hold_is_unknown(old, new, key):
+    assert key in edited("mlx5-config", old, old)["eth0"]
+    assert key in edited("mlx5-config", old, new)["eth0"].unknown
+
+
+def test_a_vast_speed_is_no_speed_on_sonic():
+    sonic, capture = platforms.get("sonic"), {"config_db.json": json.dumps({"PORT": {"Ethernet0": {"speed": VAST}}})}
+    assert sonic.outline(sonic.parse(capture), capture).speeds == {}
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["class-of-service forwarding-classes queue {} spare"],
+        ["vlans blue vlan-id {}", "interfaces et-0/0/9 unit 0 family ethernet-switching vlan members 5"],
+        ["vlans blue vlan-id 5", "interfaces et-0/0/9 unit 0 family ethernet-switching vlan members {}"],
+    ],
+)
+def test_a_vast_number_on_junos_is_taken_like_any_word_that_is_no_number(statements):
+    def read(word):
+        lines = ["interfaces et-0/0/9 mtu 9216", "vlans blue l3-interface irb.5", *statements]
+        reading = platforms.get("junos").parse({"a.set": "".join(f"set {line}\n" for line in lines).format(word)})
+        return {port: held.values for port, held in reading.settings.items()}
+
+    assert read(VAST) == read("word") != {}

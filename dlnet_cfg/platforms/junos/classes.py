@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dlnet_cfg.fabric.origin import Origin
-from dlnet_cfg.platforms.junos.grammar import DSCP, PCP
+from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, is_number
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
 
 BITS = {DSCP: 6, PCP: 3}
@@ -56,7 +56,7 @@ class Classifier(NamedTuple):
 def forwarding_classes(cos: Node) -> dict[str, ForwardingClass]:
     found = dict(BUILT_IN)
     for queue, node in cos("forwarding-classes", "queue").children.items():
-        if queue.isdecimal():
+        if queue.isdecimal() and is_number(queue):
             found[node.value] = ForwardingClass(int(queue), node=node)
     for name, node in cos("forwarding-classes", "class").children.items():
         if (number := node("queue-num").number) is not None:

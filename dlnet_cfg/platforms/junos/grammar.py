@@ -99,6 +99,10 @@ def _rules() -> _Rules:
     return root
 
 
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
+
+
 def split(words: Path) -> Iterator[Part]:
     """One line may hold several leaves of one container. What is not in the grammar is a path with no value."""
     skipped = 2 if words[0] == "groups" else 0

@@ -7,7 +7,7 @@ from dlnet_cfg.fabric.units import MILLISECOND
 from dlnet_cfg.fabric.values import Duplex, Lane, Trust
 from dlnet_cfg.platforms.junos import classes
 from dlnet_cfg.platforms.junos.found import PAUSING, Found
-from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, PROFILE
+from dlnet_cfg.platforms.junos.grammar import DSCP, PCP, PROFILE, is_number
 from dlnet_cfg.platforms.junos.ports import Port
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
 from dlnet_cfg.platforms.keysets import WATCHDOG
@@ -82,7 +82,7 @@ class Chain:
             for point, pause in self._paused.items()
             if pause[0] == priority and (each := self._class(self._kind, point))
         }
-        return queues or {int(queue) for queue in named if queue.isdecimal()}
+        return queues or {int(queue) for queue in named if queue.isdecimal() and is_number(queue)}
 
     def loss_priorities(self) -> set[tuple[int, str]]:
         """Those that paused traffic is given, each with its queue."""

@@ -8,7 +8,8 @@ from functools import cached_property
 from dlnet_cfg.fabric.topology import Device
 from dlnet_cfg.platforms.junos.tree import ABSENT, Config, Node
 
-_DATA_PORT = re.compile(r"(?:et|xe|ge)-[0-9]+/[0-9]+/[0-9]+(?::[0-9]+)?|ae[0-9]+")
+_VLAN_SPAN = re.compile(r"[0-9]{1,9}(?:-[0-9]{1,9})?")
+_DATA_PORT = re.compile(r"(?:et|xe|ge)-[0-9]+/[0-9]+/[0-9]+(?::[0-9]{1,9})?|ae[0-9]+")
 PAUSE_OPTIONS = ("ether-options", "gigether-options", "aggregated-ether-options")
 
 
@@ -98,7 +99,7 @@ class Port:
 
 def _is_in(members: tuple[str, ...], name: str, vlan: Node) -> bool:
     number = vlan("vlan-id").whole(0)
-    spans = (member.split("-") for member in members if all(end.isdecimal() for end in member.split("-")))
+    spans = (member.split("-") for member in members if _VLAN_SPAN.fullmatch(member))
     return name in members or "all" in members or any(int(span[0]) <= number <= int(span[-1]) for span in spans)
 
 

@@ -8,7 +8,7 @@ from dlnet_cfg.fabric.keys import QueueKeys
 from dlnet_cfg.fabric.values import Threshold
 from dlnet_cfg.platforms.junos import classes
 from dlnet_cfg.platforms.junos.found import Found
-from dlnet_cfg.platforms.junos.grammar import ECN
+from dlnet_cfg.platforms.junos.grammar import ECN, is_number
 from dlnet_cfg.platforms.junos.tree import ABSENT, Node
 from dlnet_cfg.platforms.keysets import QUEUES, SCHEDULING
 
@@ -102,7 +102,7 @@ def _marking(found: Found, queue: QueueKeys, cos: Node, scheduler: Node, binding
         return
     ramp = (queue.ecn_min, queue.ecn_max, queue.ecn_probability)
     fills, chances = profile("interpolate", "fill-level"), profile("interpolate", "drop-probability")
-    points = [float(word) for word in (*fills.values, *chances.values) if word.replace(".", "", 1).isdecimal()]
+    points = [float(word) for word in (*fills.values, *chances.values) if is_number(word)]
     if len(fills.values) != 2 or len(chances.values) != 2 or len(points) != 4 or points[2]:
         found.doubt(ramp, f"the drop profile {reference.value} is not one straight ramp from 0%", profile.origin)
         return

@@ -55,7 +55,7 @@ class Node:
 
     @property
     def number(self) -> float | None:
-        return float(self.value) if self.value.replace(".", "", 1).isdecimal() else None
+        return float(self.value) if grammar.is_number(self.value) else None
 
     def whole(self, default: int) -> int:
         return default if self.number is None else int(self.number)

@@ -35,6 +35,8 @@ _LIKE_A_PORT = re.compile(r"(?<![A-Za-z0-9])(?:eth|en[opsP]|benic|ib|rdma|rail)[
 _FILE_LINE = re.compile(r"^\.?(/(?:sys|etc|usr)/(?:[0-9a-f]{4}:[0-9a-f]{2}:|[^:\s])+)(?::(.*))?$", re.M)
 # Such a line that fills a terminal, with the last digits of its value on the next.
 _WRAPPED = re.compile(r"^(?=\.?/sys/\S+:)(?:.{80}|.{132})\n(?=[0-9a-fx]+$)", re.M)
+# With this refused, any number in an output can be made an int, and then a float.
+_VAST = re.compile(r"(?<!\d)\d{200}")
 
 
 class Line(NamedTuple):
@@ -136,6 +138,9 @@ def _plain(text: str) -> str:
 
 def _refuse_damage(file: str, text: str) -> None:
     fix = "Redirect the output straight to a file."
+    if vast := _VAST.search(text):
+        origin = Origin(file, text.count("\n", 0, vast.start()) + 1)
+        raise InputError.of("invalid-config", "this number is longer than any that a host prints", origin, fix)
     if is_paged(text):
         line = next(number for number, line in enumerate(text.split("\n"), 1) if is_paged(line))
         raise InputError.of("invalid-config", "a pager's mark has shifted this line", Origin(file, line), fix)

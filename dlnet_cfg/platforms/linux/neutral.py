@@ -14,6 +14,8 @@ from dlnet_cfg.platforms.linux import environment, links
 from dlnet_cfg.platforms.linux.capture import Line
 from dlnet_cfg.platforms.linux.state import H, LinuxHost, LinuxNic
 
+_POSSIBLE = {keys.CNP_DSCP: keys.DSCPS, keys.CNP_PRIORITY: keys.PRIORITIES}
+
 
 class Sheet:
     """One port's settings while they are being filled in."""
@@ -26,7 +28,11 @@ class Sheet:
         self.assumed: set[Key[Any]] = set()
 
     def put(self, key: Key[Any], value: object, origin: Origin | None, *, assumed: bool = False) -> None:
-        self.values[key], self.origins[key] = value, origin or self._anywhere
+        self.origins[key] = origin or self._anywhere
+        if key in _POSSIBLE and value not in _POSSIBLE[key]:
+            self.unknown[key] = f"the host shows {value}, which no NIC can hold"
+            return
+        self.values[key] = value
         if assumed:
             self.assumed.add(key)
 

@@ -15,7 +15,7 @@ _CLASS = r"^[ \t]*tc: ([0-7]) ratelimit: .*, tsa: (?:(strict|vendor)|ets, bw: ([
 
 
 def read(output: Output) -> Qos:
-    """A table that is cut short is left unread."""
+    """A table that is cut short or garbled is left unread."""
     if output.text.count("PFC configuration:") > 1:
         return Qos()  # several ports, with nothing to tell them apart
     qos = _classification(output).overlaid(_ets(output))
@@ -37,6 +37,7 @@ def _classification(output: Output) -> Qos:
             table[dscp], origins[f"dscp.{dscp}"] = int(match[1]), origin
     ended = re.search(r"Receive buffer size|Cable len:|PFC configuration:", output.text)
     whole = trust is Trust.PCP or (trust and table and (ended or len(table) == len(keys.DSCPS)))
+    whole = whole and all(dscp in keys.DSCPS for dscp in table)
     return Qos(trust=trust, dscp=dict(sorted(table.items())) if whole else None, origins=origins)
 
 

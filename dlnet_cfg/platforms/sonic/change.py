@@ -88,7 +88,7 @@ def _require_accepted(before: Config, device: Device, tables: Tables) -> None:
         raise CannotChangeError(obstacle)
     rows = tables.get("PFC_WD", {})
     poll = str(rows.get("GLOBAL", {}).get("POLL_INTERVAL", ""))
-    for name, row in rows.items() if poll.isdecimal() else ():
+    for name, row in rows.items() if vocabulary.is_count(poll) else ():
         times = [str(row.get(field)) for field in vocabulary.TIMERS.values()]
-        if any(time.isdecimal() and int(time) < int(poll) for time in times):
+        if any(vocabulary.is_count(time) and int(time) < int(poll) for time in times):
             raise CannotChangeError(f"a watchdog time of {name} is below the switch's poll of {poll}ms; lower `poll`")

@@ -120,7 +120,7 @@ class _Port:
 
     def _lane(self, number: str, groups: Row, queues: Row) -> Lane | None:
         found = [str(each) for each in (number, groups.get(str(number)), queues.get(str(number)))]
-        if not all(each.isdecimal() for each in found):
+        if not all(map(vocabulary.is_count, found)):
             return None
         return vocabulary.lane(int(found[0]), int(found[1]), int(found[2]), self._paused)
 
@@ -215,7 +215,7 @@ class _Port:
         if keys.WATCHDOG_POLL in self._moving:
             poll = str(wanted[keys.WATCHDOG_POLL] // MILLISECOND)
             draft.put("PFC_WD", "GLOBAL", "POLL_INTERVAL", poll)
-        stock = max(vocabulary.STOCK_WATCHDOG_MS, int(poll) if poll.isdecimal() else 0)
+        stock = max(vocabulary.STOCK_WATCHDOG_MS, int(poll) if vocabulary.is_count(poll) else 0)
         draft.put("PFC_WD", name, "action", wanted.get(keys.WATCHDOG_ACTION) or row.get("action", "drop"))
         for key, field in vocabulary.TIMERS.items():
             draft.put(

@@ -18,6 +18,10 @@ STOCK_RAMP = (1 << 20, 2 << 20)
 STOCK_WATCHDOG_MS = 200
 
 
+def is_count(text: str) -> bool:
+    return text.isascii() and text.isdecimal() and len(text) <= 18
+
+
 def lane(traffic_class: int, group: int, queue: int, paused: frozenset[int]) -> Lane:
     """PFC pauses a priority group. Lossy classes share one, so there a class's own number tells them apart."""
     by_group = group in paused or traffic_class in paused or traffic_class not in keys.PRIORITIES
