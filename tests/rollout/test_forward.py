@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from dlnet_cfg.rollout import soak
 from dlnet_cfg.rollout.journal import read_history
 from dlnet_cfg.rollout.outcome import PushRefusedError, UnreadError
 from dlnet_cfg.rollout.plan import Consent
@@ -57,7 +58,7 @@ def test_a_device_that_is_silent_at_its_confirm_is_not_taken_for_confirmed(switc
 
 
 def test_the_first_failure_in_a_wave_spares_the_rest_of_it(switches):
-    switches.want("rollout: {canary: 0}")
+    switches.want("rollout: {canary: 0, waves: 100%}")
     switches.fault("leaf1", "reject-change")
     done = switches.start()
     assert (done.ending, done.devices) == ("rolled-back", ("leaf1",))
@@ -168,3 +169,10 @@ def test_a_host_has_no_checkpoint_and_a_confirm_that_it_missed_is_sent_again(tmp
         done = site.start({"wave 1/2: confirming": partial(site.fault, "gpu1", "unreachable", "none")}, limit=("gpu1",))
         assert done.ending == "done", done.cause
         assert not read_history(site.journal).of("gpu1").checkpointed
+
+
+def test_a_soak_goes_on_after_a_look_that_finds_nothing(switches, monkeypatch):
+    monkeypatch.setattr(soak, "_LOOK_EVERY", 0.3)
+    assert switches.start(limit=("leaf1",), soak=3).ending == "done"
+    (applied,), (gated,) = switches.records("applied"), switches.records("gated")
+    assert gated["time"] - applied["time"] >= 3

@@ -11,6 +11,7 @@ from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.meaning import settle
 from dlnet_cfg.intent import load, resolve
 from dlnet_cfg.platforms.driver import Status
+from dlnet_cfg.rollout.outcome import PushRefusedError
 from dlnet_cfg.rollout.plan import load_plan, plan_text
 from dlnet_cfg.rollout.planner import make_plan
 from dlnet_cfg.rollout.survey import Survey
@@ -188,3 +189,9 @@ def test_a_file_that_is_no_plan_is_refused_with_the_cause(tmp_path, body, says):
     (tmp_path / "plan.json").write_text(body)
     with pytest.raises(InputError, match=says):
         load_plan(tmp_path / "plan.json")
+
+
+def test_an_intent_that_needs_more_than_we_own_is_refused_with_its_devices(plan):
+    with pytest.raises(PushRefusedError, match="only what we own") as refusal:
+        plan("policy: {telemetry: {gnmi: true, certificate: absent}}", ["spine"])
+    assert list(refusal.value.devices) == ["spine1", "spine2"]
