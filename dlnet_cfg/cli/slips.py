@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dlnet_cfg import platforms
+from dlnet_cfg.cli.options import FIRST_ACCESS_FILE
 from dlnet_cfg.fabric.finding import Finding, InputError
 from dlnet_cfg.fabric.origin import Origin
 from dlnet_cfg.source.mistakes import nearest, shown
@@ -16,6 +17,10 @@ from dlnet_cfg.source.text import read_text
 
 _RULE = "invalid-intent"
 _YAML = (".yaml", ".yml")
+_FIRST_FILE = {
+    _RULE: "`dlnet-cfg init` and `dlnet-cfg import` write a first intent.",
+    "invalid-access": FIRST_ACCESS_FILE,
+}
 
 
 def _for_configs(folder: Path) -> str:
@@ -36,8 +41,8 @@ def _is_config(path: Path) -> bool:
 def _absent(path: Path, finding: Finding) -> Finding:
     if near := nearest(path.name, sorted(each.name for each in path.parent.iterdir())):
         return replace(finding, fix=f"Did you mean {shown(path.with_name(near))}?")
-    if finding.rule == _RULE:
-        return replace(finding, fix="Check the path. `dlnet-cfg init` and `dlnet-cfg import` write a first intent.")
+    if advice := _FIRST_FILE.get(finding.rule):
+        return replace(finding, fix=f"Check the path. {advice}")
     return finding
 
 

@@ -79,6 +79,7 @@ def test_a_missing_command_gets_the_list(command):
         ("import --configs backup", "Did you mean `backups`?"),
         ("trace pod.yaml gpu01 gpu2", "Did you mean `gpu1`?"),
         ("diff pod.yaml", "password_env"),
+        ("diff pod.yaml --access logins.yml", "password_env"),
         ("lab show leaf1 --dir lab", "lab up INTENT --dir lab"),
     ],
 )
