@@ -52,7 +52,7 @@ VALUES = (
     [[]],
     [None],
 )
-_EDGES = ("0", "99", "9" * 400, "9" * 5000, "\N{SUPERSCRIPT TWO}")
+_EDGES = ("0", "99", "999", "9" * 400, "9" * 5000, "\N{SUPERSCRIPT TWO}")
 _NUMBER = re.compile(r"[0-9]+")
 _TOKEN = re.compile(r"""[^\s"'<>{}\[\],:;=|]+""")
 _WORD = re.compile(r"\S+")

@@ -136,16 +136,14 @@ def _config(name, data):
     platform, capture, device = platforms.get(name), parts(data), _fabric(MIXED).devices[_DEVICES[name]]
     for text in capture.values():
         platform.recognises(text)
-    # Reading with no intent, as backups are, and linting are slow, so inputs take turns at them.
-    if len(data) % 4 == 0:
+    if len(data) % 4 == 0:  # as a backup is read, with no intent; not always, since it doubles the time
         platform.hinted(platform.parse(capture), capture)
     reading = platform.parse(capture, device)
     platform.outline(reading, capture)
     desired = _fabric(MIXED).settings_of(device)
     platform.boot(reading, device, desired)
     held = {port: port_settings(reading, port, wanted) for port, wanted in desired.items()}
-    if len(data) % 4 == 1:
-        _lint_as_read(device, tuple(held.items()))
+    _lint_as_read(device, tuple(held.items()))
     intended = {port: applicable(wanted, held[port]) for port, wanted in _moved(device.name).items()}
     settled = {port: settle(wanted, held[port], cell_of(device)) for port, wanted in intended.items()}
     with suppress(CannotChangeError):

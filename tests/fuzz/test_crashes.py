@@ -97,3 +97,8 @@ def test_a_vast_number_on_junos_is_taken_like_any_word_that_is_no_number(stateme
         return {port: held.values for port, held in reading.settings.items()}
 
     assert read(VAST) == read("word") != {}
+
+
+def test_a_link_baseline_with_a_speed_that_no_port_has_is_damaged():
+    with pytest.raises(InputError, match=r"is damaged at ports\..*\.speed"):
+        edited("link-baseline", '"speed": 4', '"speed": ' + "9" * 400)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import Field
+
 from dlnet_cfg.fabric import units
 from dlnet_cfg.fabric.finding import InputError
 from dlnet_cfg.fabric.model import Fabric
@@ -24,7 +26,7 @@ _LEAST_RETRANSMITS = 10
 
 
 class Usual(stored.Part):
-    speed: int | None = None
+    speed: int | None = Field(default=None, ge=0, lt=2**64)
     light: dict[int, float]  # received, in dBm, by lane
     packets: float | None = None  # this and the rest are per second, and only of a port that was busy
     pauses: float | None = None
