@@ -12,7 +12,7 @@ from dlnet_cfg.platforms.bnxt.state import Host
 from dlnet_cfg.platforms.linux import bundle
 from dlnet_cfg.platforms.linux.counters import Raw
 from dlnet_cfg.platforms.linux.disturbances import of_family
-from dlnet_cfg.platforms.linux.platform import LinuxPlatform
+from dlnet_cfg.platforms.linux.platform import LinuxPlatform, Parts
 
 _CHIP = Chip(max_mtu=fit.MAX_MTU, lossless_priorities=1)
 _DEFAULTS = "the defaults of Broadcom's bnxt_re driver"
@@ -35,30 +35,14 @@ class Bnxt(LinuxPlatform[Host]):
         possible=[keys.TRUST, keys.CNP_DSCP, keys.CNP_PRIORITY, *keys.DSCP, *keys.PCP],
     )
 
-    def fit(self, hardware: Hardware, settings: Settings) -> Fit:
-        return fit.fit(settings)
 
-    def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
-        return dict(render.render(bundle.ports_of(device, settings)))
-
-    def recognises(self, text: str) -> bool:
-        return parse.recognises(text)
-
-    def parse(self, capture: Capture, device: Device | None = None) -> Reading[Host]:
-        return parse.parse(capture, device)
-
-    def change(
-        self,
-        reading: Reading[Host],
-        device: Device,
-        settings: Mapping[str, Settings],
-        *,
-        intended: Mapping[str, Settings],
-    ) -> Change[Host]:
-        return change.change(reading, device, settings, intended)
-
-    def tally(self, raw: Raw) -> Counters:
-        return counters.tally(raw)
-
-
-PLATFORM = Bnxt()
+PLATFORM = Bnxt(
+    Parts(
+        fit=lambda _, settings: fit.fit(settings),
+        render=render.render,
+        recognises=parse.recognises,
+        parse=parse.parse,
+        change=change.change,
+        tally=counters.tally,
+    )
+)

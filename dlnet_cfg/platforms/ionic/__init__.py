@@ -13,7 +13,7 @@ from dlnet_cfg.platforms.ionic.state import Host
 from dlnet_cfg.platforms.linux import bundle
 from dlnet_cfg.platforms.linux.counters import Raw
 from dlnet_cfg.platforms.linux.disturbances import of_family
-from dlnet_cfg.platforms.linux.platform import LinuxPlatform
+from dlnet_cfg.platforms.linux.platform import LinuxPlatform, Parts
 
 _MODEL = "pollara"
 _CHIP = Chip(
@@ -37,30 +37,14 @@ class Ionic(LinuxPlatform[Host]):
     has_dcbx = False
     saves_on_apply = True  # the card may keep its QoS by itself
 
-    def fit(self, hardware: Hardware, settings: Settings) -> Fit:
-        return fit.fit(settings, hardware.chip.max_mtu or fit.MAX_MTU)
 
-    def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
-        return dict(render.render(bundle.ports_of(device, settings)))
-
-    def recognises(self, text: str) -> bool:
-        return parse.recognises(text)
-
-    def parse(self, capture: Capture, device: Device | None = None) -> Reading[Host]:
-        return parse.parse(capture, device)
-
-    def change(
-        self,
-        reading: Reading[Host],
-        device: Device,
-        settings: Mapping[str, Settings],
-        *,
-        intended: Mapping[str, Settings],
-    ) -> Change[Host]:
-        return change.change(reading, device, settings, intended)
-
-    def tally(self, raw: Raw) -> Counters:
-        return counters.tally(raw)
-
-
-PLATFORM = Ionic()
+PLATFORM = Ionic(
+    Parts(
+        fit=lambda hardware, settings: fit.fit(settings, hardware.chip.max_mtu or fit.MAX_MTU),
+        render=render.render,
+        recognises=parse.recognises,
+        parse=parse.parse,
+        change=change.change,
+        tally=counters.tally,
+    )
+)

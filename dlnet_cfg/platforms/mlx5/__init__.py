@@ -11,7 +11,7 @@ from dlnet_cfg.platforms.base import Capture, Change, Fit, Published, Reading, S
 from dlnet_cfg.platforms.linux import bundle
 from dlnet_cfg.platforms.linux.counters import Raw
 from dlnet_cfg.platforms.linux.disturbances import of_family
-from dlnet_cfg.platforms.linux.platform import LinuxPlatform
+from dlnet_cfg.platforms.linux.platform import LinuxPlatform, Parts
 from dlnet_cfg.platforms.mlx5 import change, counters, fit, parse, render
 from dlnet_cfg.platforms.mlx5.state import Host
 
@@ -44,30 +44,14 @@ class Mlx5(LinuxPlatform[Host]):
         "0x15b3:0xa2dc": "bluefield-3",
     }
 
-    def fit(self, hardware: Hardware, settings: Settings) -> Fit:
-        return fit.fit(settings)
 
-    def render(self, device: Device, settings: Mapping[str, Settings]) -> dict[str, str]:
-        return dict(render.render(bundle.ports_of(device, settings)))
-
-    def recognises(self, text: str) -> bool:
-        return parse.recognises(text)
-
-    def parse(self, capture: Capture, device: Device | None = None) -> Reading[Host]:
-        return parse.parse(capture, device)
-
-    def change(
-        self,
-        reading: Reading[Host],
-        device: Device,
-        settings: Mapping[str, Settings],
-        *,
-        intended: Mapping[str, Settings],
-    ) -> Change[Host]:
-        return change.change(reading, device, settings, intended)
-
-    def tally(self, raw: Raw) -> Counters:
-        return counters.tally(raw)
-
-
-PLATFORM = Mlx5()
+PLATFORM = Mlx5(
+    Parts(
+        fit=lambda _, settings: fit.fit(settings),
+        render=render.render,
+        recognises=parse.recognises,
+        parse=parse.parse,
+        change=change.change,
+        tally=counters.tally,
+    )
+)
