@@ -1,17 +1,11 @@
 """AMD Pensando Pollara NICs, through nicctl."""
 
-from collections.abc import Mapping
-
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.fabric.counters import Counters
-from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Chip, Device, Hardware
-from dlnet_cfg.platforms.base import Capture, Change, Fit, Published, Reading, Starter
+from dlnet_cfg.fabric.topology import Chip
+from dlnet_cfg.platforms.base import Published, Starter
 from dlnet_cfg.platforms.ionic import change, counters, fit, parse, render
 from dlnet_cfg.platforms.ionic.card import MAX_NO_DROP
 from dlnet_cfg.platforms.ionic.state import Host
-from dlnet_cfg.platforms.linux import bundle
-from dlnet_cfg.platforms.linux.counters import Raw
 from dlnet_cfg.platforms.linux.disturbances import of_family
 from dlnet_cfg.platforms.linux.platform import LinuxPlatform, Parts
 

@@ -4,12 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from dlnet_cfg.fabric import keys
-from dlnet_cfg.fabric.counters import Counters
-from dlnet_cfg.fabric.settings import Settings
-from dlnet_cfg.fabric.topology import Chip, Device, Hardware
-from dlnet_cfg.platforms.base import Capture, Change, Fit, Published, Reading, Starter
-from dlnet_cfg.platforms.linux import bundle
-from dlnet_cfg.platforms.linux.counters import Raw
+from dlnet_cfg.fabric.topology import Chip
+from dlnet_cfg.platforms.base import Published, Starter
 from dlnet_cfg.platforms.linux.disturbances import of_family
 from dlnet_cfg.platforms.linux.platform import LinuxPlatform, Parts
 from dlnet_cfg.platforms.mlx5 import change, counters, fit, parse, render

@@ -188,5 +188,5 @@ def test_an_inverse_spares_what_others_have_put_on_a_port_that_we_made():
 def test_an_access_list_that_reclassifies_is_not_removed(pushed):
     leaf, switch = pushed
     switch.configure("nv set acl mark rule 10 action set dscp 0\nnv set interface swp3 acl mark inbound")
-    with pytest.raises(CannotChangeError, match="swp3 .* an access list on it"):
+    with pytest.raises(CannotChangeError, match=r"swp3 .* an access list on it"):
         leaf.change(leaf.read(switch))
