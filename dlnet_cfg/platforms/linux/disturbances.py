@@ -9,7 +9,7 @@ from dlnet_cfg.platforms.base import Disruption, Disturbances
 
 Keys = Iterable[Key[Any]]
 
-_FLAPS = (keys.MTU, *keys.PFC)
+_FLAPS: Keys = (keys.MTU, *keys.PFC)
 _FILTERS = (keys.ARP_IGNORE, keys.ARP_FILTER, keys.RP_FILTER)  # only a stricter one drops
 
 

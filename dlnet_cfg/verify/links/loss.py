@@ -69,8 +69,8 @@ def _report_drops(inquiry: Inquiry) -> None:
             where = f"on arrival in lossless priority {spans(worst.promise.lossless_priorities)}"
             if peak := max((worst.now.headroom_peak or {}).values(), default=0):
                 told += f"; its headroom has held up to {units.size(peak)}"
-            if peak := worst.now.headroom_pool_peak:
-                told += f"; the switch's headroom pool has held up to {units.size(peak)}"
+            if pooled := worst.now.headroom_pool_peak:
+                told += f"; the switch's headroom pool has held up to {units.size(pooled)}"
         message = f"{worst.port} drops {each_second(rate, 'packets')} {where}{told}{and_others(rated)}"
         ports = [end.port for _, end in rated]
         inquiry.findings.add(rules.DROPS, message, ports, fix=causes.tell_apart(candidates), subject=signature)
