@@ -62,8 +62,8 @@ class Attended(Site):
         terms = Terms(**{"limit": ("leaf",), "consents": CONSENTS, "soak": 0, **terms})
         return self._run(deeds, lambda store, live, operator: how(Push(self.intent, live, operator), store, terms))
 
-    def plan(self):
-        return self._push(Push.rehearse, (), {})[0]
+    def plan(self, **terms):
+        return self._push(Push.rehearse, (), terms)[0]
 
     def start(self, deeds=(), **terms):
         return self._push(Push.start, deeds, terms)

@@ -25,31 +25,36 @@ links: [{a: "leaf1:Ethernet5/1", b: "gpu5:eth0", speed: 400G}]
 """
 
 
-@pytest.fixture(scope="module")
-def pushed(tmp_path_factory):
-    """What the devices read as once they hold the base intent, as their platforms predict it."""
-    with Site(tmp_path_factory.mktemp("site"), BASE, WIDER) as site:
-        fabric = resolve(load(site.intent))
-        factory = observe(fabric, managed(fabric), Live(site.access))
+def holding(fabric, start):
+    """What the devices read as once they hold `fabric`, as their platforms predict it."""
     readings = {}
     for device in managed(fabric):
         settings = {
-            port: settle(wanted, factory.readings[device.name].settings[port], None)
+            port: settle(wanted, start.readings[device.name].settings[port], None)
             for port, wanted in fabric.settings_of(device).items()
         }
         change = platforms.of(device).change(
-            factory.readings[device.name], device, settings, intended=fabric.settings_of(device)
+            start.readings[device.name], device, settings, intended=fabric.settings_of(device)
         )
         readings[device.name] = change.after
     return Observation(readings, {})
 
 
+@pytest.fixture(scope="module")
+def pushed(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site"), BASE, WIDER) as site:
+        fabric = resolve(load(site.intent))
+        factory = observe(fabric, managed(fabric), Live(site.access))
+    return holding(fabric, factory)
+
+
 @pytest.fixture
 def plan(pushed, tmp_path):
-    def make(text, limit=(), unsaved=()):
+    def make(text, limit=(), unsaved=(), since=""):
+        start = holding(resolve(load(intent(tmp_path, f"{WIDER}\n{since}"))), pushed) if since else pushed
         loaded = load(intent(tmp_path, f"{WIDER}\n{text}"))
         fabric = resolve(loaded)
-        found = Survey(pushed, {name: Status(unsaved=name in unsaved) for name in pushed.readings})
+        found = Survey(start, {name: Status(unsaved=name in unsaved) for name in start.readings})
         return make_plan(loaded, fabric, managed(fabric, limit), found, limit)
 
     return make
@@ -124,6 +129,15 @@ def test_a_limit_that_leaves_a_hole_needs_consent(plan):
     (risk,) = losses(plan(roce("dscp: [24, 26]"), ["gpu1"]))
     last = len(plan(roce("dscp: [24, 26]"), ["gpu1"]).waves)
     assert risk.reason.startswith(f"DSCP 24 is not lossless from wave {last} on, and after the push")
+
+
+def test_hosts_that_disagree_on_a_rising_mtu_need_consent_only_if_the_push_leaves_them_so(plan):
+    small = "overrides: [{match: {devices: 'gpu*'}, policy: {mtu: 1500}}]"
+    assert losses(plan("", since=small)) == []
+    made = plan("", ["gpu1", "gpu2"], since=small)
+    (risk,) = losses(made)
+    assert (len(made.waves), risk.waves) == (2, (2,))
+    assert "from wave 2 on, and after the push" in risk.reason
 
 
 def test_a_disruptive_wave_leaves_everyone_a_switch(plan):
