@@ -163,9 +163,17 @@ class DeviceUndo:
             raise cause
         return reading
 
+    def _is_due(self, wave: int, reading: Reading[Any]) -> bool:
+        """A step that is on record as undone is due again only if all of it is back, as after a reboot."""
+        if wave in self._history.steps or self._journal.history.torn:
+            return True
+        plan, step = self._context.plan, self._steps[wave]
+        applied = edits.goal(plan.settings(step.after), plan.settings(step.before), self._theirs)
+        return not edits.unmet(applied, reading.settings)
+
     def step(self, wave: int) -> None:
         reading = self._at_rest()
-        if reading.digest != self._original:
+        if reading.digest != self._original and self._is_due(wave, reading):
             try:
                 reading = self._revert(wave, self._steps[wave], reading)
             except DeviceError as error:
@@ -218,7 +226,12 @@ def suspects(context: Context) -> list[str]:
 
 def undo_wave(context: Context, wave: Wave, undos: Mapping[str, DeviceUndo]) -> dict[str, str]:
     history = context.journal.history
-    due = [name for name in wave.devices if name in undos and (history.torn or wave.number in history.of(name).steps)]
+
+    def may_hold(name: str) -> bool:
+        # A step that was saved comes back with a reboot, until its undo is saved too.
+        return history.torn or wave.number in history.of(name).steps or history.of(name).saving
+
+    due = [name for name in wave.devices if name in undos and may_hold(name)]
     if not due:
         return {}
     label = f"undoing wave {wave.number}/{len(context.plan.waves)}"

@@ -13,12 +13,17 @@ FAILS = in_wave(2, "exit 1")  # by when leaf1 is confirmed
 LEAF1 = ("leaf1",)
 
 
-def with_inverse(plan, rewrite):
-    """The plan as a defective platform would have made it for leaf1."""
+def with_step(plan, **fields):
+    """The plan with another step for leaf1."""
     first, *rest = plan.waves
     (step,) = first.steps
-    steps = (step.model_copy(update={"inverse": tuple(rewrite(step.inverse))}),)
+    steps = (step.model_copy(update=fields),)
     return plan.model_copy(update={"waves": (first.model_copy(update={"steps": steps}), *rest)})
+
+
+def with_inverse(plan, rewrite):
+    """The plan as a defective platform would have made it."""
+    return with_step(plan, inverse=tuple(rewrite(plan.waves[0].steps[0].inverse)))
 
 
 def refused(inverse):
@@ -121,3 +126,45 @@ def test_an_undo_never_aborts_someone_elses_pending_change(switches):
     done = switches.start({"stopping": lambda: switches.edit_unsaved("leaf1", pending=True)}, check=FAILS)
     assert (done.ending, list(done.attention)) == ("not-restored", ["leaf1"])
     assert switches.pending("leaf1") == ("DLNET-theirs",)
+
+
+@pytest.mark.parametrize("rebooted", [False, True])
+def test_an_undo_that_is_not_saved_is_not_called_done_and_the_next_finishes_it(switches, lose, rebooted):
+    switches.start(limit=LEAF1)
+    lose("save", "request")
+    done = switches.undo()
+    assert (done.ending, switches.moved()) == ("not-restored", ["leaf1"])
+    assert done.attention["leaf1"].startswith("it is back as it was, but that is not verified saved")
+    if rebooted:
+        switches.reboot("leaf1")
+    done = switches.undo()
+    assert (done.ending, done.attention, switches.moved()) == ("rolled-back", {}, [])
+
+
+def test_a_second_undo_leaves_alone_what_someone_has_set_since_the_first(switches, lose):
+    switches.start(limit=LEAF1)
+    lose("save", "request")
+    switches.undo()
+    switches.edit("leaf1", "priority-flow-control pause watchdog default timeout 0.9")
+    edited = switches.snapshot()
+    switches.undo()
+    assert switches.snapshot() == edited
+
+
+def test_a_step_that_is_undone_already_is_not_undone_over_someone_elses_edit(switches):
+    def reboot_and_edit():
+        switches.reboot("leaf1")
+        switches.edit("leaf1", NTP)
+        edited.extend(switches.snapshot()["leaf1"])
+
+    edited = []
+    done = switches.start({"stopping": reboot_and_edit}, limit=LEAF1, check="exit 1")
+    assert (done.ending, switches.records("undoing")) == ("rolled-back", [])
+    assert done.notes == ("leaf1: our settings are back, and someone else's changes are kept",)
+    assert list(switches.snapshot()["leaf1"]) == edited
+
+
+def test_a_step_that_moves_no_setting_is_not_taken_for_undone(switches):
+    plan = switches.plan(limit=LEAF1)
+    assert switches.start(reviewed=with_step(plan, before=plan.waves[0].steps[0].after)).ending == "done"
+    assert (switches.undo().ending, switches.moved()) == ("rolled-back", [])
