@@ -65,6 +65,7 @@ def _rewind(context: Context) -> None:
 def resume(context: Context, limits: Gates) -> Outcome:
     history = context.journal.history
     if history.rolling_back:
+        refuse_unsafe_rollback(context)
         context.announce(f"run {context.run} was rolling back; finishing that")
         return roll_back(context, history.cause)
     try:
@@ -77,8 +78,10 @@ def resume(context: Context, limits: Gates) -> Outcome:
 def refuse_unsafe_rollback(context: Context) -> None:
     """Raises PushRefusedError where undoing would trample on someone else's work in progress."""
     history = context.journal.history
+    names = undo.suspects(context)
     if history.rolling_back:
-        return
+        # Where the undo may have begun, what is unsaved may be that undo.
+        names = [name for name in names if history.of(name).saved and not (history.torn or history.of(name).undoing)]
 
     def check(name: str) -> None:
         device = history.of(name)
@@ -90,6 +93,6 @@ def refuse_unsafe_rollback(context: Context) -> None:
             raise RefusedError("saving the undo would also save someone's unsaved edits; that needs --allow unsaved")
 
     # A device that is silent is no reason to leave the others as they are.
-    results = context.fleet.each(undo.suspects(context), check)
+    results = context.fleet.each(names, check)
     if refusals := {name: str(error) for name, error in results.items() if isinstance(error, RefusedError)}:
         raise PushRefusedError("someone else is at work on the fabric", refusals)

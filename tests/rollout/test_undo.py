@@ -93,6 +93,19 @@ def test_a_rollback_saves_someone_elses_edits_only_with_consent(switches):
     assert all(NTP in text and "DLNET" not in text for text in switches.snapshot()["leaf1"])
 
 
+def test_a_rollback_that_is_taken_up_again_needs_that_consent_too(switches):
+    switches.start(limit=LEAF1)
+    switches.fault("leaf1", "unreachable")
+    switches.undo()
+    switches.fault("leaf1", "none")
+    switches.edit_unsaved("leaf1")
+    for again in (switches.undo, lambda: switches.resume(limit=LEAF1)):
+        with pytest.raises(PushRefusedError) as refusal:
+            again()
+        assert "--allow unsaved" in refusal.value.devices["leaf1"]
+    assert switches.resume(limit=LEAF1, consents=[Consent.UNSAVED]).ending == "rolled-back"
+
+
 def test_a_failed_push_leaves_unsaved_edits_unsaved(switches):
     done = switches.start({"stopping": lambda: switches.edit_unsaved("leaf1")}, check=FAILS)
     running, startup = switches.snapshot()["leaf1"]
